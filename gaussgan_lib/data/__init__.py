@@ -1,0 +1,1 @@
+"""Reading, downloading, simulating and splitting series."""

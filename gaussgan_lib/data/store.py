@@ -1,0 +1,24 @@
+"""Where data sets are kept."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def data_folder() -> Path:
+    """`$GAUSSGAN_DATA`, else `data/` in a checkout, else the user's cache folder."""
+    if chosen := os.environ.get("GAUSSGAN_DATA"):
+        return Path(chosen).expanduser()
+    checkout = Path(__file__).resolve().parents[2]
+    if (checkout / "pyproject.toml").exists() and (checkout / "data").is_dir():
+        return checkout / "data"
+    return platformdirs.user_cache_path("gaussgan")
+
+
+def weather_path(name: str) -> Path:
+    return data_folder() / "weather" / f"{name}.csv.gz"
+
+
+def motion_path(name: str) -> Path:
+    return data_folder() / "motion" / f"{name}.zip"

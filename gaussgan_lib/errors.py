@@ -1,0 +1,21 @@
+"""The errors that users are meant to read."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause and, where it can, the fix."""
+
+
+class TrainingDiverged(RuntimeError):
+    """A loss or a weight stopped being finite."""
+
+
+def require_choice(what: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a name that is not one of `choices`, suggesting the nearest."""
+    if isinstance(value, str) and value in choices:
+        return
+    nearest = get_close_matches(str(value), list(choices), n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    raise InputError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(choices)}.")

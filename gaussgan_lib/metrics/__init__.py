@@ -1,0 +1,1 @@
+"""The StatD2GAN paper's metrics, each with its real-data floor."""

@@ -1,0 +1,53 @@
+"""The statistics behind the metrics, on plain arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+KENDALL_ROWS = 50_000
+
+
+def ks_distance(sorted_a: np.ndarray, sorted_b: np.ndarray) -> float:
+    """The two-sample Kolmogorov-Smirnov distance between sorted values."""
+    few, many = sorted((sorted_a, sorted_b), key=len)
+    # The largest gap lies at, or just before, a jump of either one distribution function.
+    last_of_ties = np.flatnonzero(np.append(np.diff(few) > 0, True))
+    jumps, at = few[last_of_ties], (last_of_ties + 1) / len(few)
+    before = np.append(0, at[:-1])
+    gap_at = np.searchsorted(many, jumps, "right") / len(many) - at
+    gap_before = np.searchsorted(many, jumps, "left") / len(many) - before
+    return float(max(np.abs(gap_at).max(), np.abs(gap_before).max()))
+
+
+def kendall_taus(values: np.ndarray, pairs: Sequence[tuple[int, int]]) -> np.ndarray:
+    """Kendall's tau-b for pairs of channels, on a fixed draw of rows; 0 beside a constant."""
+    rows = values.reshape(-1, values.shape[-1])
+    if len(rows) > KENDALL_ROWS:
+        rows = rows[np.random.default_rng(0).choice(len(rows), KENDALL_ROWS, replace=False)]
+    return np.nan_to_num([stats.kendalltau(rows[:, a], rows[:, b]).statistic for a, b in pairs])
+
+
+def mean_autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:
+    """Each row's biased autocorrelation at lags 0 to `lags`, averaged over rows.
+
+    A constant row counts as uncorrelated.
+    """
+    length = series.shape[1]
+    centred = series - series.mean(axis=1, keepdims=True)
+    norm = np.sqrt(np.einsum("st,st->s", centred, centred))
+    centred /= np.where(np.ptp(series, axis=1) > 0, norm, np.inf)[:, None]
+    sums = [
+        np.einsum("st,st->", centred[:, lag:], centred[:, : length - lag])
+        for lag in range(1, min(lags, length - 1) + 1)
+    ]
+    return np.append(1.0, np.array(sums) / len(series))
+
+
+def sequence_statistics(series: np.ndarray) -> dict[str, float]:
+    """How one channel's (sequence, time) values vary between sequences, within them, and by step."""
+    return {
+        "between_sd": float(series.mean(axis=1).std()),
+        "within_sd": float(series.std(axis=1).mean()),
+        "step_diff": float(np.abs(np.diff(series, axis=1)).mean()),
+    }

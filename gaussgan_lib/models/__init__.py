@@ -1,0 +1,1 @@
+"""Generators and the Gaussian GAN, all reached through `fit` and `load`."""

@@ -1,0 +1,1 @@
+"""The training loop and the network parts that models share."""

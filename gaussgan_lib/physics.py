@@ -1,0 +1,97 @@
+"""The eleven weather channels, and how they follow from five base variables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .series import labelled
+
+UNITS = {
+    "temperature": "°C",
+    "dew_point": "°C",
+    "pressure": "hPa",
+    "wind_speed": "m/s",
+    "wind_dir_sin": "",
+    "wind_dir_cos": "",
+    "humidity": "%",
+    "hour_sin": "",
+    "hour_cos": "",
+    "vpd": "kPa",
+    "pressure_tendency": "hPa/3h",
+}
+CHANNELS = list(UNITS)
+CIRCULAR_PAIRS = (("wind_dir_sin", "wind_dir_cos"), ("hour_sin", "hour_cos"))
+BASE_VARIABLES = ["temperature", "dew_point", "pressure", "u", "v"]
+DEW_POINT_TOLERANCE = 0.1  # K by which the dew point may exceed the temperature
+ZERO_CELSIUS = 273.15
+
+
+def is_weather(channels: Sequence[str]) -> bool:
+    return list(channels) == CHANNELS
+
+
+def circular_pairs(channels: Sequence[str]) -> list[tuple[int, int]]:
+    """Positions of the (sine, cosine) pairs, which lie on the unit circle."""
+    pairs = CIRCULAR_PAIRS if is_weather(channels) else ()
+    return [(CHANNELS.index(sine), CHANNELS.index(cosine)) for sine, cosine in pairs]
+
+
+def scalar_channels(channels: Sequence[str]) -> list[int]:
+    """Positions of the channels that are scaled, calibrated and scored by KS."""
+    circular = {index for pair in circular_pairs(channels) for index in pair}
+    return [index for index in range(len(channels)) if index not in circular]
+
+
+def relative_humidity(temperature: np.ndarray, dew_point: np.ndarray) -> np.ndarray:
+    """Per cent, from degrees Celsius, by the Magnus formula."""
+    exponent = dew_point / (243.04 + dew_point) - temperature / (243.04 + temperature)
+    return np.clip(100 * np.exp(17.625 * exponent), 0, 100)
+
+
+def vapour_pressure_deficit(temperature: np.ndarray, humidity: np.ndarray) -> np.ndarray:
+    """In kPa, from degrees Celsius and per cent, by the Tetens formula."""
+    return 0.611 * np.exp(17.27 * temperature / (temperature + 237.3)) * (1 - humidity / 100)
+
+
+def wind_components(speed: Any, degrees_from: Any) -> tuple[Any, Any]:
+    """(u, v) from a speed and the direction that the wind blows from, clockwise from north."""
+    angle = np.radians(degrees_from)
+    return -speed * np.sin(angle), -speed * np.cos(angle)
+
+
+def wind_from_degrees(u: Any, v: Any) -> Any:
+    """The direction that the wind blows from: 0 for north, 90 for east."""
+    return (180 + np.degrees(np.arctan2(u, v))) % 360
+
+
+def weather_record(base: pd.DataFrame, **attrs: Any) -> xr.DataArray:
+    """The eleven channels from `BASE_VARIABLES` (°C, °C, hPa, m/s, m/s) indexed by UTC time.
+
+    The wind channels hold the direction blown towards, and north in a calm. The tendency is 0
+    where the pressure three hours earlier is unknown.
+    """
+    time = pd.DatetimeIndex(base.index)
+    temperature, dew_point, pressure, u, v = base[BASE_VARIABLES].to_numpy(np.float64).T
+    humidity = relative_humidity(temperature, dew_point)
+    speed = np.hypot(u, v)
+    towards = np.where(speed == 0, 0.0, np.arctan2(u, v))
+    hour = 2 * np.pi * ((time - time.normalize()) / pd.Timedelta(days=1)).to_numpy()
+    earlier = base["pressure"].reindex(time - pd.Timedelta(hours=3)).to_numpy(np.float64)
+    columns = [
+        temperature,
+        dew_point,
+        pressure,
+        speed,
+        np.sin(towards),
+        np.cos(towards),
+        humidity,
+        np.sin(hour),
+        np.cos(hour),
+        vapour_pressure_deficit(temperature, humidity),
+        np.where(np.isnan(earlier), 0.0, pressure - earlier),
+    ]
+    record = labelled(np.column_stack(columns), CHANNELS, list(UNITS.values()), **attrs)
+    return record.assign_coords(time=time.to_numpy())

@@ -1,0 +1,1 @@
+"""Steps after sampling that work for any generator: calibration and projection."""

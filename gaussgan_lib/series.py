@@ -1,0 +1,156 @@
+"""The arrays that everything else passes around, and their checks.
+
+A *record* is (time, channel), with NaN or absent times for gaps. *Sequences* are
+(sequence, time, channel), float64, finite and in the user's units. Both have the coordinates
+`channel` and `units` and the attribute `source`; `step_seconds` is there when the step is known.
+Windows cut by `split` also carry, along `sequence`:
+
+- `group`: the subject, year or block, the unit that is independent of the others;
+- `record` and `position`: which record a window came from and its first step there;
+- `start`: its first time stamp in UTC, when the record is dated.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .errors import InputError
+
+DIMS = ("sequence", "time", "channel")
+
+
+def unnamed_channels(count: int) -> list[str]:
+    return [f"channel_{index}" for index in range(count)]
+
+
+def channels_of(series: xr.DataArray) -> list[str]:
+    return [str(name) for name in series["channel"].values]
+
+
+def units_of(series: xr.DataArray) -> list[str]:
+    if "units" not in series.coords:
+        return [""] * series.sizes["channel"]
+    return [str(unit) for unit in series["units"].values]
+
+
+def source_of(series: xr.DataArray) -> str:
+    return str(series.attrs.get("source", "user data"))
+
+
+def to_numpy(values: Any, what: str = "data") -> np.ndarray:
+    """Numbers as float64, from anything array-like, torch tensors on any device included."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu().double()
+        return values.numpy()
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The {what} is not a rectangular array of numbers: {error}") from error
+
+
+def labelled(
+    values: np.ndarray,
+    channels: Sequence[str],
+    units: Sequence[str] | None = None,
+    **attrs: Any,
+) -> xr.DataArray:
+    """Label a (time, channel) or (sequence, time, channel) array."""
+    return xr.DataArray(
+        values,
+        dims=DIMS[-values.ndim :],
+        coords={
+            "channel": list(channels),
+            "units": ("channel", list(units or [""] * len(channels))),
+        },
+        attrs={name: value for name, value in attrs.items() if value is not None},
+    )
+
+
+def as_sequences(data: Any, what: str = "data") -> xr.DataArray:
+    """Check and label sequences: a DataArray, array, tensor, or frame indexed (sequence, time)."""
+    if isinstance(data, pd.DataFrame) and data.index.nlevels == 2:
+        data = data.rename_axis(DIMS[:2]).to_xarray().to_dataarray("channel")
+    if not (isinstance(data, xr.DataArray) and set(data.dims) == set(DIMS)):
+        values = to_numpy(data, what)
+        if values.ndim != 3:
+            raise InputError(
+                f"The {what} has shape {values.shape}, but (sequence, time, channel) is needed. "
+                "Cut one long record into windows with gg.split, or add a channel axis."
+            )
+        data = xr.DataArray(values, dims=DIMS)
+    data = data.transpose(*DIMS)
+    data = data.copy(deep=False, data=to_numpy(data.data, what))
+    if 0 in data.shape:
+        raise InputError(f"The {what} is empty: its shape is {data.shape}.")
+    names = channels_of(data) if "channel" in data.coords else unnamed_channels(data.shape[2])
+    if len(set(names)) < len(names):
+        raise InputError(f"The {what} has two channels of the same name: {names}.")
+    if not np.isfinite(data.data).all():
+        sequence, step, channel = np.argwhere(~np.isfinite(data.data))[0]
+        raise InputError(
+            f"The {what} has missing or infinite values, first in sequence {sequence}, "
+            f"step {step}, channel {names[channel]!r}. Drop those sequences."
+        )
+    return data.assign_coords(channel=names, units=("channel", units_of(data)))
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What a set of sequences looks like, without its values."""
+
+    channels: list[str]
+    units: list[str]
+    length: int
+    step_seconds: float | None
+    source: str
+
+    @classmethod
+    def of(cls, sequences: xr.DataArray) -> Self:
+        step = sequences.attrs.get("step_seconds")
+        return cls(
+            channels_of(sequences),
+            units_of(sequences),
+            sequences.sizes["time"],
+            None if step is None else float(step),
+            source_of(sequences),
+        )
+
+    def label(self, values: np.ndarray, source: str) -> xr.DataArray:
+        return labelled(
+            values, self.channels, self.units, source=source, step_seconds=self.step_seconds
+        )
+
+    def match(self, data: Any, what: str = "synthetic data") -> xr.DataArray:
+        """`data` with these channels in this order: by name, or by position if a side has none."""
+        data = as_sequences(data, what)
+        names = channels_of(data)
+        if unnamed_channels(len(names)) in (names, self.channels) and len(names) == len(
+            self.channels
+        ):
+            data = data.assign_coords(channel=self.channels)
+        elif set(self.channels) <= set(names):
+            data = data if names == self.channels else data.sel(channel=self.channels)
+        else:
+            raise InputError(self._describe_mismatch(data, what))
+        if data.sizes["time"] != self.length:
+            raise InputError(
+                f"The {what} has sequences of {data.sizes['time']} steps, "
+                f"but the real ones have {self.length}."
+            )
+        return data.assign_coords(units=("channel", self.units))
+
+    def _describe_mismatch(self, data: xr.DataArray, what: str) -> str:
+        names, count = channels_of(data), len(self.channels)
+        if data.shape[1:] == (count, self.length) and count != self.length:
+            return (
+                f"The {what} has shape {data.shape}, which looks like (sequence, channel, time). "
+                "Swap its last two axes."
+            )
+        if len(names) != count and unnamed_channels(len(names)) == names:
+            return f"The {what} has {len(names)} channels, but the real data has {count}."
+        missing = [name for name in self.channels if name not in names]
+        return f"The {what} lacks the channels {missing}; it has {names}."
