@@ -45,7 +45,7 @@ def mean_autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:
 
 
 def sequence_statistics(series: np.ndarray) -> dict[str, float]:
-    """How one channel's (sequence, time) values vary between sequences, within them, and by step."""
+    """How (sequence, time) values vary between sequences, within them, and from step to step."""
     return {
         "between_sd": float(series.mean(axis=1).std()),
         "within_sd": float(series.std(axis=1).mean()),
