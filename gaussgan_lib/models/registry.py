@@ -1,5 +1,6 @@
 """Fitting and loading models by name."""
 
+import os
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -28,12 +29,17 @@ def model_class(name: str) -> type[Model]:
     return getattr(import_module(f"{__package__}.{name}"), MODELS[name])
 
 
+def resolve_profile(profile: str | None) -> str:
+    """`profile`, else `$GAUSSGAN_PROFILE`, else "laptop"."""
+    return profile or os.environ.get("GAUSSGAN_PROFILE") or "laptop"
+
+
 def fit(
     name: str,
     train: Any,
     *,
     seed: int = 0,
-    profile: str = "laptop",
+    profile: str | None = None,
     device: str | None = None,
     progress: bool = True,
     checkpoint: str | Path | None = None,
@@ -45,12 +51,14 @@ def fit(
     Args:
         seed: With the same machine and thread count, it fixes the result.
         profile: "smoke" (seconds), "laptop" (a minute or two) or "paper" (the published recipe).
+            By default `$GAUSSGAN_PROFILE`, else "laptop".
         device: "cpu" or "cuda"; by default CUDA where there is one.
         checkpoint: A file to save progress in. The same call continues from it after a crash.
         monitor: A fitted Gaussian GAN, whose S for the samples goes into `model.history`.
         settings: Fields of the profile's config to change, such as `arm` or `epochs`.
     """
     cls = model_class(name)
+    profile = resolve_profile(profile)
     config = cls.configure(profile, **settings)
     require_seed(seed)
     train = as_sequences(train, "training data")
