@@ -1,0 +1,1 @@
+"""The verdict on synthetic series, and the defects that test it. Nothing here imports torch."""
