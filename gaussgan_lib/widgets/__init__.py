@@ -1,0 +1,1 @@
+"""Widgets for the lessons. They read finished models and results, and never train."""

@@ -1,0 +1,117 @@
+"""Controls above one figure, which is redrawn into an image whenever a control moves."""
+
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets
+from IPython.display import Image
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..errors import require_choice
+from ..plots.theme import png
+
+
+class Panel(ipywidgets.VBox):
+    """Calls `draw(**values of the controls)` on the wiped axes of `figure`.
+
+    The figure, its axes and their ticks are made once and its layout is solved once, which is
+    what keeps a redraw quick. `draw` may return a sentence, shown as plain text below the figure.
+
+    Args:
+        name: The panel gets the CSS class `gg-NAME`.
+        extras: Buttons and the like, shown after the controls; they cause no redraw.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        figure: Figure,
+        draw: Callable[..., str | None],
+        controls: Mapping[str, ipywidgets.ValueWidget],
+        extras: Sequence[ipywidgets.Widget] = (),
+    ) -> None:
+        self.figure, self.draw, self.controls = figure, draw, dict(controls)
+        self.image = ipywidgets.Image(format="png", layout={"max_width": "100%"})
+        self.caption = ipywidgets.HTML()
+        row = ipywidgets.HBox(
+            [*controls.values(), *extras], layout={"flex_flow": "row wrap", "grid_gap": "2px 16px"}
+        )
+        super().__init__([row, self.image, self.caption], layout={"align_items": "flex-start"})
+        self.add_class("gg-panel").add_class(f"gg-{name}")
+        self.redraw()
+        figure.set_layout_engine(None)
+        for control in controls.values():
+            control.observe(lambda change: self.redraw(), names="value")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self.controls.items()}
+
+    def redraw(self) -> None:
+        try:
+            sentence = self._draw(self.values)
+            self.image.value = png(self.figure, quick=True)
+        except Exception as error:
+            # JupyterLab sends a handler's traceback to a log that few readers open.
+            self.image.layout.visibility = "hidden"
+            self.caption.value = f'<b class="gg-error">Error: {escape(str(error))}</b>'
+            raise
+        self.image.layout.visibility = "visible"
+        self.caption.value = escape(sentence or "")
+
+    def snapshot(self, **values: Any) -> Image:
+        """The same drawing as a static picture, for readers with no kernel. No control moves."""
+        for name in values:
+            require_choice("control", name, self.controls)
+        self._draw(self.values | values)
+        return Image(png(self.figure), format="png")
+
+    def _draw(self, values: dict[str, Any]) -> str | None:
+        for ax in self.figure.axes:
+            wipe(ax)
+        return self.draw(**values)
+
+    def __repr__(self) -> str:
+        return f"Run this cell for the controls: {', '.join(self.controls)}"
+
+
+def wipe(ax: Axes) -> None:
+    """Remove what was plotted. `ax.clear()` would rebuild every tick, at several times the cost."""
+    for artist in (*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts, ax.get_legend()):
+        if artist is not None:
+            artist.remove()
+    ax.containers.clear()
+    ax.relim()
+    ax.autoscale()
+
+
+def choice(label: str, options: Any, value: Any = None) -> ipywidgets.Dropdown:
+    """A drop-down list; by default its first option is chosen."""
+    chosen = {} if value is None else {"value": value}
+    return ipywidgets.Dropdown(options=options, **chosen, **_look(label))
+
+
+def buttons(label: str, options: Any, value: Any = None) -> ipywidgets.ToggleButtons:
+    """A row of buttons, one of them pressed."""
+    chosen = {} if value is None else {"value": value}
+    control = ipywidgets.ToggleButtons(options=options, **chosen, **_look(label))
+    control.style.button_width = "auto"
+    control.layout.flex_flow = "row"
+    return control
+
+
+def slider(label: str, options: Any, value: Any = None) -> ipywidgets.SelectionSlider:
+    """A slider over the given values, which redraws on release."""
+    chosen = {} if value is None else {"value": value}
+    look = _look(label) | {"layout": {"width": "340px"}}
+    return ipywidgets.SelectionSlider(options=options, continuous_update=False, **chosen, **look)
+
+
+def _look(label: str) -> dict[str, Any]:
+    return {
+        "description": label,
+        "style": {"description_width": "initial"},
+        "layout": {"width": "auto"},
+    }
