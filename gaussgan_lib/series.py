@@ -119,6 +119,11 @@ class Schema:
             source_of(sequences),
         )
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """One sequence's (time, channel) shape."""
+        return self.length, len(self.channels)
+
     def label(self, values: np.ndarray, source: str) -> xr.DataArray:
         return labelled(
             values, self.channels, self.units, source=source, step_seconds=self.step_seconds

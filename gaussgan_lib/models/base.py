@@ -85,7 +85,6 @@ class Model(ABC):
 class Generator(Model):
     """A model that draws sequences. Subclasses extend `state` and `restore`."""
 
-    final_stage = "raw"
     calibration: Calibration
     constraints: Constraints
 
@@ -93,12 +92,20 @@ class Generator(Model):
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Raw (sequence, time, channel) values in the user's units."""
 
+    @property
+    def final_stage(self) -> str:
+        """The stage that the model's recipe ends with."""
+        return "raw"
+
     def fit_constraints(self, train: xr.DataArray) -> Constraints:
         return Constraints.fit(train)
 
+    def own_random_numbers(self) -> np.random.Generator:
+        """A stream for the model's own draws, which no seed of `sample` repeats."""
+        return np.random.default_rng([self.seed, 1])
+
     def finish(self, train: xr.DataArray) -> None:
-        # The second number keeps this stream apart from every seed of `sample`.
-        draw = self.generate(CALIBRATION_DRAW, np.random.default_rng([self.seed, 1]))
+        draw = self.generate(CALIBRATION_DRAW, self.own_random_numbers())
         self.calibration = Calibration.fit(train, draw)
         self.constraints = self.fit_constraints(train)
 

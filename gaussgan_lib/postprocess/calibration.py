@@ -1,6 +1,6 @@
 """Quantile calibration: give any generator the training data's marginals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -35,6 +35,11 @@ class Calibration:
             _quantiles(schema.match(generated).values, channels),
             _quantiles(train.values, channels),
         )
+
+    def for_generator(self, generated: np.ndarray) -> Self:
+        """The calibration of another generator to the same training data."""
+        channels = scalar_channels(self.schema.channels)
+        return replace(self, generated=_quantiles(generated, channels))
 
     def __call__(self, samples: Any) -> xr.DataArray:
         samples = self.schema.match(samples).copy()

@@ -1,0 +1,174 @@
+"""The Gaussian GAN (Pan 2022): a GAN run backwards, from real series to Gaussian noise.
+
+If a generator's samples are like the real data, their codes are noise too. The converse does not
+hold: quite different data can also map to something near noise.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+import xarray as xr
+from torch import Tensor, nn
+
+from ..errors import require_choice
+from ..nn.learner import load_weights, weights_of
+from ..nn.least_squares import GameConfig, least_squares_plan
+from ..nn.loop import Plan
+from ..nn.transformer import PatchEncoder, TokenDecoder
+from ..series import source_of
+from ..stats.normality import FEWEST_CODES, s_scores
+from .base import Training
+from .neural import CHUNK, SCORED_SEQUENCES, NeuralModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(GameConfig):
+    """The defaults follow the authors' code, which made the published figures."""
+
+    epochs: int = 3000
+    steps_per_epoch: int | None = 20  # × 4 discriminator steps × 128 ≈ 10,000 noise vectors
+    batch_size: int = 128
+    generator_steps: int = 1
+    discriminator_steps: int = 4
+    code: int = 16
+    encoder: str = "tokens"  # or "patches", as the paper's text has it
+    encoder_width: int = 10
+    discriminator: str = "patches"  # or "products"
+    discriminator_width: int = 50
+    patch: int = 1
+    most_tokens: int = 256
+    depth: int = 4
+    dropout: float = 0.5
+    burn_in: int = 100
+    score_every: int = 10
+
+    def __post_init__(self) -> None:
+        require_choice("encoder", self.encoder, ["tokens", "patches"])
+        require_choice("discriminator", self.discriminator, ["patches", "products"])
+
+
+LAPTOP = Config(
+    epochs=100,
+    steps_per_epoch=20,
+    generator_rate=1e-3,
+    discriminator_rate=1e-3,
+    momentum=0.5,
+    discriminator_steps=1,
+    average_decay=0.98,
+    encoder="patches",
+    encoder_width=40,
+    discriminator="products",
+    discriminator_width=128,
+    patch=15,
+    most_tokens=16,
+    depth=2,
+    dropout=0.0,
+    burn_in=10,
+    score_every=2,
+)
+
+
+class Products(nn.Module):
+    """Appends each pair's product, which puts variances and correlations in a linear layer's reach."""
+
+    def forward(self, code: Tensor) -> Tensor:
+        products = (code[:, :, None] * code[:, None, :]).flatten(1)
+        return torch.cat([code, products / math.sqrt(code.shape[1])], dim=1)
+
+
+class GaussianGAN(NeuralModel):
+    """After training, the network is that of `best_epoch`: the lowest S on training codes."""
+
+    name = "gaussian_gan"
+    profiles: ClassVar = {
+        "smoke": replace(
+            LAPTOP,
+            epochs=4,
+            steps_per_epoch=3,
+            depth=1,
+            average_decay=0.5,
+            burn_in=1,
+            score_every=1,
+        ),
+        "laptop": LAPTOP,
+        "paper": Config(),
+    }
+    fewest_sequences = FEWEST_CODES
+    snapshots_kept = 12
+    config: Config
+
+    def transform(self, sequences: Any) -> xr.DataArray:
+        """The (sequence, code) values that the encoder gives, with dropout off."""
+        sequences = self.schema.match(sequences, "data to encode")
+        scaled = self.tensor(self.scaler.encode(sequences.values))
+        with torch.no_grad():
+            codes = torch.cat([self.net.eval()(chunk) for chunk in scaled.split(CHUNK)])
+        attrs = {"source": source_of(sequences)}
+        return xr.DataArray(codes.cpu().double().numpy(), dims=("sequence", "code"), attrs=attrs)
+
+    def score(self, sequences: Any) -> dict[str, float]:
+        """S, S1, S2 and S3 of the codes. Compare only scores of equally many sequences."""
+        return s_scores(self.transform(sequences))
+
+    @property
+    def best_epoch(self) -> int:
+        scores = {epoch: row["S"] for epoch, row in self.log.items() if row.get("S", -1) >= 0}
+        burn_in = min(self.config.burn_in, max(scores))
+        return min((epoch for epoch in scores if epoch >= burn_in), key=scores.__getitem__)
+
+    def build(self) -> nn.Module:
+        c, (length, channels) = self.config, self.schema.shape
+        blocks = (
+            max(c.patch, math.ceil(length / c.most_tokens)),
+            c.encoder_width,
+            c.depth,
+            c.dropout,
+        )
+        if c.encoder == "patches":
+            return PatchEncoder(length, channels, c.code, *blocks)
+        size = length * channels
+        tokens = TokenDecoder(size, length, channels, *blocks)
+        return nn.Sequential(nn.Flatten(), tokens, nn.Flatten(), nn.Linear(size, c.code))
+
+    def plan(self, train: xr.DataArray) -> Plan:
+        c = self.config
+        return least_squares_plan(
+            self.net,
+            self._discriminator().to(self.device),
+            c,
+            real=lambda _: torch.randn(c.batch_size, c.code, device=self.device),
+            fake=lambda encoder, batches: encoder(next(batches)),
+        )
+
+    def observe(self, epoch: int, epochs: int, train: xr.DataArray, training: Training) -> None:
+        super().observe(epoch, epochs, train, training)
+        if epoch % self.config.score_every and epoch not in self.snapshots:
+            return
+        scored = np.random.default_rng(self.seed).permutation(len(train))[:SCORED_SEQUENCES]
+        self.log[epoch] |= self.score(train[scored])
+        if self.best_epoch == epoch:
+            self.snapshots[epoch] = weights_of(self.net)
+        wanted = {*self.snapshot_epochs(epochs), self.best_epoch}
+        self.snapshots = {epoch: kept for epoch, kept in self.snapshots.items() if epoch in wanted}
+
+    def finish(self, train: xr.DataArray) -> None:
+        load_weights(self.net, self.snapshots[self.best_epoch])
+
+    def _discriminator(self) -> nn.Module:
+        c, width = self.config, self.config.discriminator_width
+        if c.discriminator == "patches":
+            two_patches = PatchEncoder(
+                c.code, 1, 1, math.ceil(c.code / 2), width, c.depth, c.dropout
+            )
+            return nn.Sequential(nn.Unflatten(1, (c.code, 1)), two_patches)
+        return nn.Sequential(
+            Products(),
+            nn.Linear(c.code + c.code**2, width),
+            nn.LeakyReLU(0.2),
+            nn.Linear(width, width),
+            nn.LeakyReLU(0.2),
+            nn.Linear(width, 1),
+        )
