@@ -17,6 +17,7 @@ from ..errors import require_choice
 from ..nn.learner import load_weights, weights_of
 from ..nn.least_squares import GameConfig, least_squares_plan
 from ..nn.loop import Plan
+from ..nn.patches import patch_size
 from ..nn.transformer import PatchEncoder, TokenDecoder
 from ..series import source_of
 from ..stats.normality import FEWEST_CODES, s_scores
@@ -122,7 +123,7 @@ class GaussianGAN(NeuralModel):
     def build(self) -> nn.Module:
         c, (length, channels) = self.config, self.schema.shape
         blocks = (
-            max(c.patch, math.ceil(length / c.most_tokens)),
+            patch_size(length, c.patch, c.most_tokens),
             c.encoder_width,
             c.depth,
             c.dropout,

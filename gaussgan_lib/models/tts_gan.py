@@ -1,6 +1,5 @@
 """TTS-GAN (Li et al. 2022): a transformer generator against a transformer on patches."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -10,6 +9,7 @@ from torch import Tensor, nn
 
 from ..nn.least_squares import GameConfig, least_squares_plan
 from ..nn.loop import Plan
+from ..nn.patches import patch_size
 from ..nn.transformer import PatchEncoder, TokenDecoder
 from .neural import NeuralGenerator
 
@@ -67,12 +67,12 @@ class TTSGAN(NeuralGenerator):
 
     def build(self) -> nn.Module:
         c, shape = self.config, self.schema.shape
-        patch = self._widened(c.generator_patch)
+        patch = patch_size(shape[0], c.generator_patch, c.most_tokens)
         return NoiseToSeries(c.noise, *shape, patch, c.generator_width, c.depth, c.dropout)
 
     def plan(self, train: xr.DataArray) -> Plan:
         c, shape = self.config, self.schema.shape
-        patch = self._widened(c.patch)
+        patch = patch_size(shape[0], c.patch, c.most_tokens)
         discriminator = PatchEncoder(*shape, 1, patch, c.discriminator_width, c.depth, c.dropout)
         return least_squares_plan(
             self.net,
@@ -81,6 +81,3 @@ class TTSGAN(NeuralGenerator):
             real=next,
             fake=lambda generator, _: generator(c.batch_size),
         )
-
-    def _widened(self, patch: int) -> int:
-        return max(patch, math.ceil(self.schema.length / self.config.most_tokens))

@@ -6,6 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from .patches import from_patches, to_patches
+
 HEADS = 5
 CACHED_WEIGHTS = 2**18  # attention weights handled at once on a CPU, so that they stay in cache
 
@@ -72,12 +74,6 @@ class Tokens(nn.Module):
         return self.blocks(x + self.positions)
 
 
-def patches(x: Tensor, size: int) -> Tensor:
-    """(sequence, time, channel) as (sequence, patch, size × channel), padded with zeros."""
-    x = F.pad(x, (0, 0, 0, -x.shape[1] % size))
-    return x.reshape(len(x), -1, size * x.shape[2])
-
-
 class PatchEncoder(nn.Module):
     """Patches and a class token, blocks, the mean over tokens, and a linear head."""
 
@@ -99,7 +95,7 @@ class PatchEncoder(nn.Module):
         self.head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, outputs))
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.embed(patches(x, self.patch))
+        x = self.embed(to_patches(x, self.patch))
         x = torch.cat([self.class_token.expand(len(x), -1, -1), x], dim=1)
         return self.head(self.tokens(x).mean(dim=1))
 
@@ -126,4 +122,4 @@ class TokenDecoder(nn.Module):
 
     def forward(self, vector: Tensor) -> Tensor:
         x = self.tokens(self.embed(vector).unflatten(1, (-1, self.width)))
-        return self.head(x).reshape(len(x), -1, self.channels)[:, : self.length]
+        return from_patches(self.head(x), self.length, self.channels)

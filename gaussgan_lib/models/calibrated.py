@@ -1,0 +1,18 @@
+"""What the second paper's three generators share."""
+
+import numpy as np
+
+from ..nn.scaling import Scaler
+from ..physics import scalar_channels
+from .neural import NeuralGenerator
+
+
+class CalibratedGenerator(NeuralGenerator):
+    """Trains on values in [-1, 1]; its samples are calibrated, then projected."""
+
+    @property
+    def final_stage(self) -> str:
+        return "projected"
+
+    def fit_scaler(self, values: np.ndarray) -> Scaler:
+        return Scaler.symmetric(values, scalar_channels(self.schema.channels))

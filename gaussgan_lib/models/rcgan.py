@@ -1,0 +1,71 @@
+"""RCGAN (Esteban et al. 2017), unconditional: the second paper's deliberately weak baseline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import torch
+import xarray as xr
+from torch import Tensor, nn
+
+from ..nn.learner import Learner
+from ..nn.loop import Losses, Phase, Plan, Tick
+from ..nn.patches import patch_size, to_patches
+from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
+from .calibrated import CalibratedGenerator
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """The defaults are the recipe of the StatD2GAN paper."""
+
+    epochs: int = 100
+    steps_per_epoch: int | None = None
+    batch_size: int = 128
+    rate: float = 1e-3
+    noise: int = 32
+    width: int = 128
+    layers: int = 2
+    most_tokens: int | None = None  # the networks take patches of steps, to keep within this
+
+
+LAPTOP = Config(steps_per_epoch=20, batch_size=32, width=64, layers=1, most_tokens=28)
+
+
+class RCGAN(CalibratedGenerator):
+    """An LSTM on fresh noise at every step, against an LSTM that judges every step."""
+
+    name = "rcgan"
+    profiles: ClassVar = {
+        "smoke": replace(LAPTOP, epochs=4, steps_per_epoch=3),
+        "laptop": LAPTOP,
+        "paper": Config(),
+    }
+    config: Config
+
+    @property
+    def patch(self) -> int:
+        return patch_size(self.schema.length, 1, self.config.most_tokens)
+
+    def build(self) -> nn.Module:
+        c, size = self.config, self.patch * len(self.schema.channels)
+        network = nn.Sequential(Recurrent(nn.LSTM, c.noise, c.width, c.layers, size), nn.Tanh())
+        return StepwiseGenerator(network, c.noise, self.schema.shape, self.patch)
+
+    def plan(self, train: xr.DataArray) -> Plan:
+        c, size = self.config, self.patch * len(self.schema.channels)
+        discriminator = Recurrent(nn.LSTM, size, c.width, c.layers, 1).to(self.device)
+        forger, judge = (Learner(net, c.rate, (0.5, 0.999)) for net in (self.net, discriminator))
+
+        def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
+            real = to_patches(next(batches), self.patch)
+            fake = to_patches(self.net(len(real)), self.patch)
+            on_real, on_fake = discriminator(torch.cat([real, fake.detach()])).chunk(2)
+            loss = cross_entropy(on_real, real=True) + cross_entropy(on_fake, real=False)
+            return {
+                "discriminator": judge.descend(loss),
+                "generator": forger.descend(cross_entropy(discriminator(fake), real=True)),
+            }
+
+        learners = {"generator": forger, "discriminator": judge}
+        return Plan([Phase("game", c.epochs, step)], learners, c.batch_size, c.steps_per_epoch)

@@ -1,0 +1,122 @@
+"""StatD2GAN's two phases: a warm-up on the marginals, then the Wasserstein game."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
+
+from ...nn.device import mixed_precision
+from ...nn.learner import Learner
+from ...nn.loop import Losses, Phase, Plan, Tick
+from ...nn.penalty import difference_penalty, exact_penalty
+from ...nn.scaling import Scaler
+from ...postprocess.projection import Constraints
+from ..arms import ARMS
+from .config import Config, Schedule
+from .losses import QUANTILE_LEVELS, evolve, marginal_loss, physics_loss
+from .networks import LSTMCritic, LSTMGenerator, make_critic
+
+BETAS = (0.0, 0.9)
+PENALTY_WEIGHT, PENALTY_EVERY = 10, 5
+
+
+class WeightedCritic(nn.Module):
+    """A critic with its say in the generator's loss, which a checkpoint then keeps too."""
+
+    weight: Tensor
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+        self.register_buffer("weight", torch.ones(()))
+
+
+class Trainer:
+    def __init__(
+        self, generator: LSTMGenerator, config: Config, scaler: Scaler, constraints: Constraints
+    ) -> None:
+        self.generator, self.config, self.arm = generator, config, ARMS[config.arm]
+        self.scaler, self.constraints = scaler, constraints
+        self.device = next(generator.parameters()).device
+        self.levels = torch.tensor(QUANTILE_LEVELS, device=self.device)
+        self.critics = {
+            kind: WeightedCritic(make_critic(kind, constraints.schema, config)).to(self.device)
+            for kind in self.arm.critics
+        }
+        self.learners = {
+            name: Learner(module, config.rate, BETAS, clip=1)
+            for name, module in {"generator": generator, **self.critics}.items()
+        }
+
+    def plan(self) -> Plan:
+        c = self.config
+        warm_up = c.epochs // 10 if self.arm.auxiliary_losses else 0
+        phases = [
+            Phase("warm-up", warm_up, self.warm_up),
+            Phase("game", c.epochs - warm_up, self.play),
+        ]
+        return Plan(phases, self.learners, c.batch_size, c.steps_per_epoch)
+
+    def warm_up(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
+        real = next(batches)
+        fake = self.forge(len(real), 0)
+        physics = physics_loss(fake, self.scaler, self.constraints)
+        loss = physics + marginal_loss(real, fake, self.levels)
+        return {"generator": self.learners["generator"].descend(loss)}
+
+    def play(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
+        real, schedule = next(batches), Schedule.at(tick.epoch, self.config)
+        distances = {}
+        for _ in range(schedule.critic_steps):
+            with torch.no_grad():
+                fake = self.forge(len(real), schedule.tripled_noise_share)
+            for kind, critic in self.critics.items():
+                penalised = tick.step % PENALTY_EVERY == 0
+                loss, distances[kind] = self.critic_loss(critic.network, real, fake, penalised)
+                self.learners[kind].descend(loss)
+
+        self.learners["generator"].set_rate(schedule.generator_rate)
+        losses = {
+            "generator": self.learners["generator"].descend(self.generator_loss(real, schedule))
+        }
+        weights = torch.stack([critic.weight for critic in self.critics.values()])
+        if self.arm.evolving_weights:
+            weights = evolve(weights, torch.stack(list(distances.values())))
+        for (kind, critic), weight in zip(self.critics.items(), weights, strict=True):
+            critic.weight.copy_(weight)
+            losses |= {f"distance_{kind}": distances[kind], f"weight_{kind}": weight}
+        return losses
+
+    def forge(self, count: int, tripled_share: float) -> Tensor:
+        noise = self.generator.noise(count)
+        noise[: int(count * tripled_share)] *= 3
+        with mixed_precision(self.device, self.config.mixed_precision):
+            return self.generator.decode(noise)
+
+    def score(self, critic: nn.Module, x: Tensor) -> Tensor:
+        with mixed_precision(self.device, self.config.mixed_precision):
+            return critic(x).float()
+
+    def critic_loss(
+        self, critic: nn.Module, real: Tensor, fake: Tensor, penalised: bool
+    ) -> tuple[Tensor, Tensor]:
+        """The loss, and the Wasserstein estimate within it."""
+        with parametrize.cached():
+            on_real, on_fake = self.score(critic, torch.cat([real, fake])).chunk(2)
+            distance = on_real.mean() - on_fake.mean()
+            if not penalised:
+                return -distance, distance.detach()
+            between = fake.lerp(real, torch.rand(len(real), 1, 1, device=self.device))
+            penalty = difference_penalty if isinstance(critic, LSTMCritic) else exact_penalty
+            loss = PENALTY_EVERY * PENALTY_WEIGHT * penalty(critic, between) - distance
+            return loss, distance.detach()
+
+    def generator_loss(self, real: Tensor, schedule: Schedule) -> Tensor:
+        fake = self.forge(len(real), schedule.tripled_noise_share)
+        loss = 0.1 * physics_loss(fake, self.scaler, self.constraints)
+        for critic in self.critics.values():
+            loss = loss - critic.weight * self.score(critic.network, fake).mean()
+        if self.arm.auxiliary_losses and schedule.marginal_weight:
+            loss = loss + schedule.marginal_weight * marginal_loss(real, fake, self.levels)
+        return loss

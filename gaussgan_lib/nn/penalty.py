@@ -1,0 +1,32 @@
+"""The two-sided gradient penalty of Gulrajani et al. (2017): mean (|∇D(x)| - 1)²."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+Critic = Callable[[Tensor], Tensor]
+NUDGE = 0.03  # along a unit direction: balances float32 round-off against curvature
+
+
+def exact_penalty(critic: Critic, x: Tensor) -> Tensor:
+    """By a double backward pass."""
+    x = x.detach().requires_grad_()
+    (slope,) = torch.autograd.grad(critic(x).sum(), x, create_graph=True)
+    return (slope.flatten(1).norm(dim=1) - 1).square().mean()
+
+
+def difference_penalty(critic: Critic, x: Tensor) -> Tensor:
+    """The same value and weight gradients for a smooth critic, from ordinary passes only.
+
+    A double backward pass forces an LSTM off its fused kernels. But |∇D| is the slope of D along
+    its own gradient, and turning that direction changes nothing to first order, so a central
+    difference along the fixed direction has the same weight gradient.
+    """
+    x = x.detach().requires_grad_()
+    (slope,) = torch.autograd.grad(critic(x).sum(), x)
+    norm = slope.flatten(1).norm(dim=1)
+    nudge = NUDGE * slope / norm.clamp(min=1e-12)[:, None, None]
+    ahead, behind = critic(torch.cat([x + nudge, x - nudge]).detach()).chunk(2)
+    difference = (ahead - behind) / (2 * NUDGE)
+    return (norm + (difference - difference.detach()) - 1).square().mean()
