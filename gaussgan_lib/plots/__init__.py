@@ -1,1 +1,35 @@
 """Figures of finished results. Each function returns what it drew on."""
+
+from .codes import chi_square_qq, heatmap, normality
+from .distributions import dependence, marginal, marginals, variance_split
+from .first_paper import encoder_epochs, gaussian_check, generator_epochs, held_out_check
+from .overlays import pca, tsne
+from .scores import floor_ratios, stage_metric, stages
+from .sequences import autocorrelation, gallery, series, split
+from .training import critic_weights, losses, s_curves
+
+__all__ = [
+    "autocorrelation",
+    "chi_square_qq",
+    "critic_weights",
+    "dependence",
+    "encoder_epochs",
+    "floor_ratios",
+    "gallery",
+    "gaussian_check",
+    "generator_epochs",
+    "heatmap",
+    "held_out_check",
+    "losses",
+    "marginal",
+    "marginals",
+    "normality",
+    "pca",
+    "s_curves",
+    "series",
+    "split",
+    "stage_metric",
+    "stages",
+    "tsne",
+    "variance_split",
+]

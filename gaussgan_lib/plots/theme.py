@@ -6,6 +6,7 @@ Nothing here touches pyplot or rcParams, so users' own figures keep their look.
 from io import BytesIO
 from typing import Any, cast
 
+import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -54,13 +55,37 @@ def axes_or_new(ax: Axes | None, source: str, width: float = 4.5, height: float 
     return new_figure(source, width, height).subplots() if ax is None else ax
 
 
+def panels(source: str, count: int) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` small panels, at most four to a row."""
+    rows = -(-count // 4)
+    columns = -(-count // rows)
+    figure = new_figure(source, min(11, 1 + 3.2 * columns), 0.4 + 2.4 * rows)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def scatter(ax: Axes, points: np.ndarray, label: str, position: int, size: float = 3.5) -> None:
+    """A cloud of (point, 2) values. Each set has its own marker, so grey print works too."""
+    ax.plot(
+        *points.T,
+        "o^sD"[position % 4],
+        color=colour_of(label, position),
+        label=literal(label),
+        ms=size,
+        mew=0,
+        alpha=0.55,
+    )
+
+
 def finish(ax: Axes, title: str = "", x: str = "", y: str = "", legend: str = "") -> Figure:
     """Label the axes with plain text, put a legend at the given place, and return the figure."""
     # A given height spares matplotlib a search for one on every draw.
     ax.set_title(literal(title), size=10, y=1)
     ax.set(xlabel=literal(x), ylabel=literal(y))
     if legend:
-        ax.legend(loc=cast(Any, legend), fontsize=8, framealpha=0.8, edgecolor="none")
+        # Two columns keep it low, in the strip that plots leave free along their top.
+        columns = 2 if legend == "upper right" else 1
+        look = {"fontsize": 8, "framealpha": 0.8, "edgecolor": "none", "columnspacing": 1}
+        ax.legend(loc=cast(Any, legend), ncols=columns, handletextpad=0.4, markerscale=1.3, **look)
     return cast(Figure, ax.figure.figure)
 
 

@@ -1,0 +1,86 @@
+"""Metrics, always beside what real data scores."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .theme import COLOURS, PALETTE, axes_or_new, finish, literal, panels
+
+# Each metric's title and axis label. Those with no label are in the first channel's units.
+METRICS = {
+    "ks": ("Marginals", "KS distance"),
+    "kendall_mae": ("Dependence", "mean error in Kendall's tau"),
+    "acf_mae": ("Memory", "mean error in autocorrelation"),
+    "violation_rate": ("Violations", "share of steps"),
+    "between_sd": ("SD between sequences", ""),
+    "within_sd": ("SD within sequences", ""),
+    "step_diff": ("Mean change per step", ""),
+}
+WIDEST_RATIO = 32
+ROUNDING_ERROR = 1e-9
+
+Tables = pd.DataFrame | Mapping[str, pd.DataFrame]
+
+
+def stage_metric(
+    tables: Tables, metric: str, units: str = "", mark: str | None = None, *, ax: Axes | None = None
+) -> Figure:
+    """One metric from raw to projected, with its floor; a ring goes round the stage `mark`.
+
+    `tables` is a result of `gg.score_stages`, or several by name.
+    """
+    named = _named(tables)
+    first = next(iter(named.values()))
+    ax = axes_or_new(ax, first["source"].iloc[0])
+    floor = first[f"{metric}_floor"].iloc[0]
+    ax.axhline(floor, color=COLOURS["held-out"], ls="--", label="real-data floor")
+    for position, (name, table) in enumerate(named.items()):
+        colour = PALETTE[position % len(PALETTE)]
+        marker = "os^Dv"[position % 5]
+        ax.plot(table[metric].to_numpy(), marker=marker, ms=5, color=colour, label=literal(name))
+        if mark is not None:
+            ax.plot(table.index.get_loc(mark), table[metric][mark], "ko", ms=12, mfc="none")
+    ax.set_xticks(range(len(first)), first.index)
+    top = np.nan_to_num([floor, *(table[metric].max() for table in named.values())]).max() or 1
+    ax.set(xlim=(-0.4, len(first) - 0.6), ylim=(-0.08 * top, 1.15 * top))
+    title, y = METRICS[metric]
+    return finish(ax, title, "", y or units or "units of the first channel")
+
+
+def stages(tables: Tables, units: str = "") -> Figure:
+    """`stage_metric` for every metric. `units` are those of the first channel."""
+    figure, axes = panels(next(iter(_named(tables).values()))["source"].iloc[0], len(METRICS) + 1)
+    *drawn, key = axes
+    for ax, metric in zip(drawn, METRICS, strict=True):
+        stage_metric(tables, metric, units, ax=ax)
+    key.axis("off")
+    key.legend(*axes[0].get_legend_handles_labels(), loc="center", fontsize=9, frameon=False)
+    return figure
+
+
+def floor_ratios(
+    metrics: Mapping[str, Any], source: str = "user data", *, ax: Axes | None = None
+) -> Figure:
+    """Each `NAME` as a multiple of `NAME_floor`, for the floors that are not zero."""
+    ax = axes_or_new(ax, source, 5.5)
+    names = [name for name in metrics if metrics.get(f"{name}_floor", 0) > ROUNDING_ERROR]
+    ratios = np.array([metrics[name] / metrics[f"{name}_floor"] for name in names])
+    doublings = np.log2(ratios.clip(1 / WIDEST_RATIO, WIDEST_RATIO))
+    rows = np.arange(len(names))
+    ax.barh(rows, doublings, 0.6, color=COLOURS["synthetic"])
+    ax.axvline(0, color=COLOURS["held-out"], ls="--")
+    for row, ratio, doubling in zip(rows, ratios, doublings, strict=True):
+        ax.text(max(doubling, 0) + 0.15, row, f"×{ratio:.3g}", va="center", size=8)
+    ax.set_yticks(rows, map(literal, names))
+    ax.set_xticks([-4, -2, 0, 2, 4], ["1/16", "1/4", "1", "4", "16"])
+    reach = np.log2(WIDEST_RATIO)
+    ax.set(xlim=(-reach, reach + 1.8), ylim=(len(names) - 0.5, -0.5))
+    return finish(ax, "Scores", "multiple of the real-data floor")
+
+
+def _named(tables: Tables) -> Mapping[str, pd.DataFrame]:
+    return {"synthetic": tables} if isinstance(tables, pd.DataFrame) else tables

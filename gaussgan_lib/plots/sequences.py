@@ -1,0 +1,104 @@
+"""Sequences as they run in time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..data.split import Split
+from ..metrics.statistics import mean_autocorrelation
+from ..physics import scalar_channels
+from ..series import channels_of, source_of
+from .sets import Sets, matched, one_channel, thin, time_axis
+from .theme import COLOURS, axes_or_new, channel_label, colour_of, finish, literal, new_figure
+
+MOST_ROWS = 4
+MOST_TICKS = 30
+
+
+def series(
+    sets: Sets, channel: str | None = None, count: int = 3, *, ax: Axes | None = None
+) -> Figure:
+    """`count` sequences of each set, on top of each other."""
+    reference, channel, values = one_channel(sets, channel)
+    ax = axes_or_new(ax, source_of(reference), 8, 3)
+    time, unit = time_axis(reference, reference.sizes["time"])
+    for position, (label, rows) in enumerate(values.items()):
+        lines = ax.plot(time, thin(rows, count).T, color=colour_of(label, position), lw=1.1)
+        lines[0].set_label(literal(label))
+    _make_room_above(ax)
+    return finish(ax, "Series", f"time ({unit})", channel_label(reference, channel), "upper right")
+
+
+def gallery(sets: Sets, channels: Sequence[str] | None = None, count: int = 2) -> Figure:
+    """A column for each set and a row for each channel (by default the first four)."""
+    reference, every = matched(sets)
+    names = channels_of(reference)
+    channels = channels or [names[index] for index in scalar_channels(names)][:MOST_ROWS]
+    width = min(11, 4 + 3 * len(every))
+    figure = new_figure(source_of(reference), width, 0.9 + 1.3 * len(channels))
+    grid = figure.subplots(len(channels), len(every), sharex=True, sharey="row", squeeze=False)
+    time, unit = time_axis(reference, reference.sizes["time"])
+    shown = {label: thin(data, count) for label, data in every.items()}
+    for row, channel in zip(grid, channels, strict=True):
+        for position, (label, rows) in enumerate(one_channel(shown, channel)[2].items()):
+            ax = row[position]
+            for order, values in enumerate(rows):
+                ax.plot(time, values, color=colour_of(label, position), lw=1.1, alpha=0.4**order)
+            title = label if channel == channels[0] else ""
+            finish(ax, title, f"time ({unit})", channel_label(reference, channel))
+            ax.label_outer()
+    figure.align_ylabels()
+    return figure
+
+
+def autocorrelation(
+    sets: Sets, channel: str | None = None, lags: int = 48, *, ax: Axes | None = None
+) -> Figure:
+    """The autocorrelation within a sequence, averaged over each set."""
+    reference, channel, values = one_channel(sets, channel)
+    ax = axes_or_new(ax, source_of(reference))
+    ax.axhline(0, color=COLOURS["reference"], lw=0.6)
+    for position, (label, rows) in enumerate(values.items()):
+        curve = mean_autocorrelation(rows, lags)
+        lag, unit = time_axis(reference, len(curve))
+        ax.plot(lag, curve, color=colour_of(label, position), label=literal(label))
+    return finish(ax, f"Memory of {channel}", f"lag ({unit})", "autocorrelation", "upper right")
+
+
+def split(data: Split, channel: str | None = None, *, ax: Axes | None = None) -> Figure:
+    """What is trained on and what is held out: along time or, if undated, group by group."""
+    parts = {"real (training)": data.train, "held-out": data.test}
+    reference, channel, values = one_channel(parts, channel)
+    ax = axes_or_new(ax, data.source, 9, 3)
+    dated = all("start" in part.coords for part in parts.values())
+    if not dated and all("group" in part.coords for part in parts.values()):
+        return _windows_by_group(parts, ax)
+    before = 0
+    for label, rows in values.items():
+        place = parts[label]["start"].values if dated else before + np.arange(len(rows))
+        ax.plot(place, rows.mean(axis=1), ".", ms=2.5, color=colour_of(label), label=label)
+        before += len(rows)
+    _make_room_above(ax)
+    x = "start of the window" if dated else "window"
+    return finish(ax, "Each window's mean", x, channel_label(reference, channel), "upper left")
+
+
+def _windows_by_group(parts: Sets, ax: Axes) -> Figure:
+    names: list[str] = []
+    for label, part in parts.items():
+        groups, counts = np.unique(part["group"].values, return_counts=True)
+        ax.bar(len(names) + np.arange(len(groups)), counts, color=colour_of(label), label=label)
+        names += map(literal, groups)
+    ticks = thin(np.arange(len(names)), MOST_TICKS)
+    ax.set_xticks(ticks, [names[tick] for tick in ticks])
+    _make_room_above(ax)
+    return finish(ax, "Whole groups are held out", "subject or block", "windows", "upper left")
+
+
+def _make_room_above(ax: Axes) -> None:
+    """Keep the data clear of a legend at the top."""
+    ax.autoscale(axis="y")
+    low, high = ax.get_ylim()
+    ax.set_ylim(low, high + 0.25 * (high - low))
