@@ -5,7 +5,8 @@ from .distributions import dependence, marginal, marginals, variance_split
 from .first_paper import encoder_epochs, gaussian_check, generator_epochs, held_out_check
 from .overlays import pca, tsne
 from .scores import floor_ratios, stage_metric, stages
-from .sequences import autocorrelation, gallery, series, split
+from .sequences import autocorrelation, gallery, series, split, window_means
+from .theme import new_figure
 from .training import critic_weights, losses, s_curves
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "losses",
     "marginal",
     "marginals",
+    "new_figure",
     "normality",
     "pca",
     "s_curves",
@@ -32,4 +34,5 @@ __all__ = [
     "stages",
     "tsne",
     "variance_split",
+    "window_means",
 ]

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..physics import is_weather, scalar_channels
+from ..physics import scalar_channels
 from ..series import channels_of, source_of, units_of
 from .sets import Sets, matched, one_channel, thin
 from .theme import (
@@ -73,7 +73,7 @@ def dependence(sets: Sets, x: str, y: str, *, ax: Axes | None = None) -> Figure:
         steps = np.random.default_rng(0).choice(size, min(size, MOST_POINTS), replace=False)
         points = np.column_stack([across[label].flat[steps], up[label].flat[steps]])
         scatter(ax, points, label, position, size=2.5)
-    if is_weather(channels_of(reference)) and {x, y} == {"temperature", "dew_point"}:
+    if {x, y} == {"temperature", "dew_point"}:
         middle = float(thin(next(iter(across.values())), 100).mean())
         ax.axline((middle, middle), slope=1, color="black", lw=0.8, label="saturation")
     labels = channel_label(reference, x), channel_label(reference, y)

@@ -74,7 +74,13 @@ def floor_ratios(
     ax.barh(rows, doublings, 0.6, color=COLOURS["synthetic"])
     ax.axvline(0, color=COLOURS["held-out"], ls="--")
     for row, ratio, doubling in zip(rows, ratios, doublings, strict=True):
-        ax.text(max(doubling, 0) + 0.15, row, f"×{ratio:.3g}", va="center", size=8)
+        ax.text(
+            max(doubling, 0) + 0.15,
+            row,
+            f"×{ratio:.{2 if ratio < 10 else 0}f}",
+            va="center",
+            size=8,
+        )
     ax.set_yticks(rows, map(literal, names))
     ax.set_xticks([-4, -2, 0, 2, 4], ["1/16", "1/4", "1", "4", "16"])
     reach = np.log2(WIDEST_RATIO)

@@ -67,22 +67,28 @@ def autocorrelation(
     return finish(ax, f"Memory of {channel}", f"lag ({unit})", "autocorrelation", "upper right")
 
 
+def window_means(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) -> Figure:
+    """Each window's mean against its start or, unless every set is dated, its number."""
+    reference, channel, values = one_channel(sets, channel)
+    ax = axes_or_new(ax, source_of(reference), 9, 3)
+    dated = all("start" in getattr(data, "coords", ()) for data in sets.values())
+    for position, (data, (label, rows)) in enumerate(
+        zip(sets.values(), values.items(), strict=True)
+    ):
+        place = data["start"].values if dated else np.arange(len(rows))
+        colour = colour_of(label, position)
+        ax.plot(place, rows.mean(axis=1), ".", ms=2.5, color=colour, label=literal(label))
+    _make_room_above(ax)
+    x = "start of the window" if dated else "window"
+    return finish(ax, "Each window's mean", x, channel_label(reference, channel), "upper right")
+
+
 def split(data: Split, channel: str | None = None, *, ax: Axes | None = None) -> Figure:
     """What is trained on and what is held out: along time or, if undated, group by group."""
     parts = {"real (training)": data.train, "held-out": data.test}
-    reference, channel, values = one_channel(parts, channel)
-    ax = axes_or_new(ax, data.source, 9, 3)
-    dated = all("start" in part.coords for part in parts.values())
-    if not dated and all("group" in part.coords for part in parts.values()):
-        return _windows_by_group(parts, ax)
-    before = 0
-    for label, rows in values.items():
-        place = parts[label]["start"].values if dated else before + np.arange(len(rows))
-        ax.plot(place, rows.mean(axis=1), ".", ms=2.5, color=colour_of(label), label=label)
-        before += len(rows)
-    _make_room_above(ax)
-    x = "start of the window" if dated else "window"
-    return finish(ax, "Each window's mean", x, channel_label(reference, channel), "upper left")
+    if all("group" in part.coords and "start" not in part.coords for part in parts.values()):
+        return _windows_by_group(parts, axes_or_new(ax, data.source, 9, 3))
+    return window_means(parts, channel, ax=ax)
 
 
 def _windows_by_group(parts: Sets, ax: Axes) -> Figure:
@@ -94,7 +100,7 @@ def _windows_by_group(parts: Sets, ax: Axes) -> Figure:
     ticks = thin(np.arange(len(names)), MOST_TICKS)
     ax.set_xticks(ticks, [names[tick] for tick in ticks])
     _make_room_above(ax)
-    return finish(ax, "Whole groups are held out", "subject or block", "windows", "upper left")
+    return finish(ax, "Whole groups are held out", "subject or block", "windows", "upper right")
 
 
 def _make_room_above(ax: Axes) -> None:

@@ -82,11 +82,15 @@ def finish(ax: Axes, title: str = "", x: str = "", y: str = "", legend: str = ""
     ax.set_title(literal(title), size=10, y=1)
     ax.set(xlabel=literal(x), ylabel=literal(y))
     if legend:
-        # Two columns keep it low, in the strip that plots leave free along their top.
-        columns = 2 if legend == "upper right" else 1
-        look = {"fontsize": 8, "framealpha": 0.8, "edgecolor": "none", "columnspacing": 1}
-        ax.legend(loc=cast(Any, legend), ncols=columns, handletextpad=0.4, markerscale=1.3, **look)
+        add_legend(ax, legend)
     return cast(Figure, ax.figure.figure)
+
+
+def add_legend(ax: Axes, place: str) -> None:
+    # Two columns keep it low, in the strip that plots leave free along their top.
+    columns = 2 if place == "upper right" else 1
+    look = {"fontsize": 8, "framealpha": 0.8, "edgecolor": "none", "columnspacing": 1}
+    ax.legend(loc=cast(Any, place), ncols=columns, handletextpad=0.4, markerscale=1.3, **look)
 
 
 def colour_of(label: str, position: int = 0) -> str:

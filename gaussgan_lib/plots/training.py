@@ -1,4 +1,4 @@
-"""What happened during training. Each plot takes a model's `history` and its data's source."""
+"""What happened during training. Each plot takes a model's `history`, which knows its source."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -17,12 +17,12 @@ WEIGHT = "weight_"
 
 
 def s_curves(
-    history: pd.DataFrame, source: str, mark: int | None = None, *, ax: Axes | None = None
+    history: pd.DataFrame, source: str = "", mark: int | None = None, *, ax: Axes | None = None
 ) -> Figure:
     """S and its parts at the scored epochs (figure 8 of Pan 2022), with a line at epoch `mark`."""
     if "S" not in history:
         raise InputError("This history has no S: fit with monitor=, or use a Gaussian GAN's.")
-    ax = axes_or_new(ax, source, 7)
+    ax = axes_or_new(ax, source or _source(history), 7)
     scored = history.dropna(subset="S")
     for name, (label, colour, style) in PARTS_OF_S.items():
         ax.plot(scored.index, scored[name].to_numpy(), style, color=colour, label=label)
@@ -32,10 +32,10 @@ def s_curves(
     return finish(ax, "Distance from Gaussian noise", "epoch", "score (no unit)", "upper right")
 
 
-def losses(history: pd.DataFrame, source: str) -> Figure:
+def losses(history: pd.DataFrame, source: str = "") -> Figure:
     """A panel for each loss, since their scales have nothing in common."""
     names = [name for name in history if name not in PARTS_OF_S and not name.startswith(WEIGHT)]
-    figure, axes = panels(source, len(names))
+    figure, axes = panels(source or _source(history), len(names))
     for ax, name in zip(axes, names, strict=True):
         loss = history[name].dropna()
         ax.plot(loss.index, loss.to_numpy(), color=PALETTE[-1], lw=1)
@@ -43,14 +43,18 @@ def losses(history: pd.DataFrame, source: str) -> Figure:
     return figure
 
 
-def critic_weights(history: pd.DataFrame, source: str, *, ax: Axes | None = None) -> Figure:
+def critic_weights(history: pd.DataFrame, source: str = "", *, ax: Axes | None = None) -> Figure:
     """How much StatD2GAN's generator listened to each critic."""
     names = [name for name in history if name.startswith(WEIGHT)]
     if not names:
         raise InputError("This history has no critic weights: only StatD2GAN has them.")
-    ax = axes_or_new(ax, source, 7)
+    ax = axes_or_new(ax, source or _source(history), 7)
     for position, name in enumerate(names):
         weight, label = history[name].dropna(), literal(name.removeprefix(WEIGHT))
         style = ("-", "--", ":")[position % 3]
         ax.plot(weight.index, weight.to_numpy(), style, color=PALETTE[1 + position], label=label)
     return finish(ax, "The critics' weights", "epoch", "weight (their mean is 1)", "best")
+
+
+def _source(history: pd.DataFrame) -> str:
+    return str(history.attrs.get("source", "user data"))

@@ -1,6 +1,7 @@
 """Controls above one figure, which is redrawn into an image whenever a control moves."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from html import escape
 from typing import Any
 
@@ -40,6 +41,8 @@ class Panel(ipywidgets.VBox):
         )
         super().__init__([row, self.image, self.caption], layout={"align_items": "flex-start"})
         self.add_class("gg-panel").add_class(f"gg-{name}")
+        # Spare room, since later drawings may have wider tick labels than the first.
+        figure.set_layout_engine("constrained", rect=(0.015, 0, 0.975, 1), wspace=0.05, hspace=0.07)
         self.redraw()
         figure.set_layout_engine(None)
         for control in controls.values():
@@ -50,16 +53,21 @@ class Panel(ipywidgets.VBox):
         return {name: control.value for name, control in self.controls.items()}
 
     def redraw(self) -> None:
-        try:
+        with self.showing_errors():
             sentence = self._draw(self.values)
             self.image.value = png(self.figure, quick=True)
-        except Exception as error:
-            # JupyterLab sends a handler's traceback to a log that few readers open.
-            self.image.layout.visibility = "hidden"
-            self.caption.value = f'<b class="gg-error">Error: {escape(str(error))}</b>'
-            raise
         self.image.layout.visibility = "visible"
         self.caption.value = escape(sentence or "")
+
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """JupyterLab sends a handler's traceback to a log that few open, so show the error too."""
+        try:
+            yield
+        except Exception as error:
+            self.image.layout.visibility = "hidden"  # it no longer matches the controls
+            self.caption.value = f'<b class="gg-error">Error: {escape(str(error))}</b>'
+            raise
 
     def snapshot(self, **values: Any) -> Image:
         """The same drawing as a static picture, for readers with no kernel. No control moves."""

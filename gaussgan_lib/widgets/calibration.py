@@ -1,0 +1,76 @@
+"""Take any generator through calibration and projection, and see what each mends."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .. import plots
+from ..data.split import Split
+from ..metrics.scores import Scorer
+from ..plots.sets import thin
+from ..plots.theme import add_legend, literal, new_figure
+from ..postprocess.calibration import Calibration
+from ..postprocess.stages import STAGES, through_stages
+from ..series import Schema, channels_of
+from .base import Panel, buttons, choice
+
+NOISE = "pure noise"
+METRICS = ("ks", "kendall_mae", "violation_rate")
+
+
+def calibration_hides_everything(
+    data: Split, generators: Mapping[str, Any] | None = None, count: int = 1000
+) -> Panel:
+    """Choose a generator and a stage. Every stage is scored here, once.
+
+    Args:
+        generators: Fitted models, or raw samples, by name. Pure noise is always offered.
+        count: How many sequences to score; as many others fit the calibration.
+    """
+    scorer = Scorer(data)
+    offered = {NOISE: _uniform_noise(data.train, 2 * count), **(generators or {})}
+    samples, tables = {}, {}
+    for name, generator in offered.items():
+        if hasattr(generator, "calibration"):
+            generator = generator.sample(2 * count, seed=1, stage="raw")
+        raw = scorer.schema.match(generator, f"{name} data")
+        calibration = Calibration.fit(data.train, raw[1::2])
+        samples[name] = dict(through_stages(thin(raw[::2], count), calibration, scorer.constraints))
+        scores = [scorer(sequences) for sequences in samples[name].values()]
+        tables[name] = pd.DataFrame(scores, index=STAGES).assign(source=data.source)
+
+    # The two channels that are drawn: temperature and dew point, for weather.
+    pair = channels_of(data.train)[:2]
+    held_out = data.test.sel(channel=pair)
+    for stages in samples.values():
+        stages |= {stage: sequences.sel(channel=pair) for stage, sequences in stages.items()}
+    figure = new_figure(data.source, 10.5, 5.6)
+    (series, histogram, scatter), bottom = figure.subplots(2, 3)
+
+    def draw(generator: str, stage: str) -> str:
+        sets = {"held-out": held_out, "synthetic": samples[generator][stage]}
+        plots.series(sets, count=1, ax=series)
+        series.title.set_text(literal(f"{generator}: {stage}"))
+        plots.marginal(sets, ax=histogram)
+        plots.dependence(sets, pair[0], pair[-1], ax=scatter)
+        for ax, metric in zip(bottom, METRICS, strict=True):
+            plots.stage_metric(tables[generator], metric, mark=stage, ax=ax)
+        add_legend(bottom[0], "upper right")
+        row = tables[generator].loc[stage]
+        return (
+            f"KS {row.ks:.3f} (floor {row.ks_floor:.3f}), Kendall error {row.kendall_mae:.3f} "
+            f"(floor {row.kendall_mae_floor:.3f}), violations in {row.violation_rate:.1%} of steps."
+        )
+
+    controls = {"generator": choice("Generator", list(offered)), "stage": buttons("Stage", STAGES)}
+    return Panel("calibration", figure, draw, controls)
+
+
+def _uniform_noise(train: xr.DataArray, count: int) -> xr.DataArray:
+    """Independent values, uniform over each channel's range: all it knows of the data."""
+    low, high = train.values.min(axis=(0, 1)), train.values.max(axis=(0, 1))
+    values = np.random.default_rng(0).uniform(low, high, (count, *train.shape[1:]))
+    return Schema.of(train).label(values, NOISE)

@@ -1,0 +1,62 @@
+"""Move variance from between sequences to within them, and leave the histogram as it was."""
+
+import numpy as np
+import xarray as xr
+
+from .. import plots
+from ..data.split import Split
+from ..evaluation.defects import spoil
+from ..metrics.statistics import ks_distance, sequence_statistics
+from ..physics import scalar_channels
+from ..plots.sets import thin
+from ..plots.theme import new_figure
+from ..postprocess.calibration import Calibration
+from ..series import channels_of, units_of
+from .base import Panel, choice, slider
+
+AMOUNTS = [0.0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 1.0]
+MOST_WINDOWS = 800
+
+
+def seasons_vanish(data: Split) -> Panel:
+    """Pull each held-out window's mean towards the overall mean, then calibrate the result."""
+    names = channels_of(data.test)
+    windows = thin(data.test, MOST_WINDOWS)
+    figure = new_figure(data.source, 10.5, 5.6)
+    axes = figure.subplot_mosaic("hm;vs", width_ratios=[1, 1.8])
+
+    def draw(amount: float, channel: str) -> str:
+        real = windows.sel(channel=[channel])
+        fake = trade_variance(real, amount)
+        sets = {"held-out": real, "synthetic": fake}
+        plots.marginal(sets, ax=axes["h"])
+        plots.window_means(sets, ax=axes["m"])
+        plots.variance_split(sets, ax=axes["v"])
+        means = real.values.mean(axis=(1, 2))
+        extremes = [means.argmin(), means.argmax()]
+        plots.series({label: rows[extremes] for label, rows in sets.items()}, ax=axes["s"])
+        axes["s"].title.set_text("The windows with the lowest and the highest mean")
+        return _describe(real, fake)
+
+    controls = {
+        "amount": slider("Pull towards the mean", AMOUNTS, 0.6),
+        "channel": choice("Channel", [names[index] for index in scalar_channels(names)]),
+    }
+    return Panel("seasons", figure, draw, controls)
+
+
+def trade_variance(real: xr.DataArray, amount: float) -> xr.DataArray:
+    """Calibration puts back the variance that was taken from the means, but in the wrong place."""
+    flattened = spoil(real, "lost_between_variance", amount)
+    return Calibration.fit(real, flattened)(flattened)
+
+
+def _describe(real: xr.DataArray, fake: xr.DataArray) -> str:
+    before, after = (sequence_statistics(rows.values[..., 0]) for rows in (real, fake))
+    distance = ks_distance(*(np.sort(rows.values, axis=None) for rows in (real, fake)))
+    units = units_of(real)[0]
+    between, within = (
+        f"{before[name]:.2f} → {after[name]:.2f} {units}".strip()
+        for name in ("between_sd", "within_sd")
+    )
+    return f"KS distance {distance:.3f}. SD between sequences {between}; within them {within}."
