@@ -1,0 +1,89 @@
+"""The tests behind the verdict. Each gets a fixed share of the 5% of false alarms (Bonferroni)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from .features import Features
+from .floor import Floor, Gaps
+from .groups import Grouped
+from .learned import Learned
+
+ALPHA = 0.05
+SHARES = {"named": 0.6, "discriminant": 0.15, "strangeness": 0.15, "copies": 0.1}
+CLIP = 4  # SDs: a few wild sequences, which real data has too, cannot carry a mean
+LEAST_SPREAD = 0.02  # of a summary between sequences; deterministic channels have none
+
+
+@dataclass(frozen=True)
+class Tests:
+    """`named` has a row for each summary's mean, then one for each summary's variety."""
+
+    named: pd.DataFrame
+    learned: dict[str, Gaps]
+
+
+class Comparison:
+    """Real data's features, and their spread between groups."""
+
+    def __init__(self, real: Grouped) -> None:
+        self.real, self.features = real, Features(real)
+        raw, self._named = self.features.real, len(self.features.columns)
+        self._centre = np.median(raw, axis=0)
+        self._spread = np.maximum(raw.std(axis=0), LEAST_SPREAD)
+        standard = self._standard(raw)
+        self._variety_sd = np.maximum(np.abs(standard[:, : self._named]).std(axis=0), 0.3)
+        self._scores = self._with_variety(standard)
+        self.floor = Floor(real, self._scores)
+        self._learned = Learned(real, standard, self.floor)
+
+    def test(self, samples: np.ndarray) -> Tests:
+        raw = self.features(samples)
+        standard = self._standard(raw)
+        gaps = self.floor.gaps(self._scores, self._with_variety(standard).mean(axis=0), len(raw))
+        learned = {
+            "discriminant": self._learned.discriminant(standard),
+            "strangeness": self._learned.strangeness(standard),
+        }
+        return Tests(self._table(gaps, self.features.real, raw), learned)
+
+    def drift(self) -> pd.DataFrame | None:
+        """The named tests of held-out against training data, if they find a difference."""
+        later, raw = self.real.held_out, self.features.real
+        groups = pd.factorize(self.real.group[~later])[0]
+        if groups.max() < 2:
+            return None
+        train = replace(self.real, group=groups, held_out=later[~later], inferred=False)
+        floor = Floor(train, self._scores[~later], fresh=int(later.sum()))
+        gaps = floor.gaps(self._scores[~later], self._scores[later].mean(axis=0), later.sum())
+        table = self._table(gaps, raw[~later], raw[later])
+        return table if table["p_adjusted"].min() < ALPHA else None
+
+    def growth_needed(self, count: int) -> int:
+        """How many times more data would let a gross shift of a typical summary be seen."""
+        gaps = self.floor.gaps(self._scores, self._scores[0], count)
+        factor = np.arange(1, 100)
+        freedom = gaps.freedom + (factor - 1) * self.real.count
+        threshold = -special.stdtrit(freedom, ALPHA * SHARES["named"] / len(gaps.gap) / 2)
+        return int(factor[np.argmax(threshold * np.median(gaps.floor) / np.sqrt(factor) < CLIP)])
+
+    def _standard(self, raw: np.ndarray) -> np.ndarray:
+        return ((raw - self._centre) / self._spread).clip(-CLIP, CLIP)
+
+    def _with_variety(self, standard: np.ndarray) -> np.ndarray:
+        """Each named summary, and its distance from the real median."""
+        named = standard[:, : self._named]
+        return np.hstack([named, np.abs(named) / self._variety_sd])
+
+    def _table(self, gaps: Gaps, real: np.ndarray, other: np.ndarray) -> pd.DataFrame:
+        columns = self.features.columns
+        means = columns.assign(
+            real=real[:, : self._named].mean(axis=0, dtype=float),
+            synthetic=other[:, : self._named].mean(axis=0, dtype=float),
+            sd=self.features.scale.sd[columns["channel"]],
+        )
+        table = pd.concat([means.assign(variety=False), means.assign(variety=True)])
+        p_adjusted = np.minimum(gaps.p_either() * len(table) / SHARES["named"], 1)
+        return table.reset_index(drop=True).assign(size=gaps.size, p_adjusted=p_adjusted)

@@ -1,0 +1,91 @@
+"""Finding samples that repeat a stretch of the training data, at any shift and under noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import linalg, stats
+
+from .residuals import RESOLUTION, Scale
+
+LONGEST_PIECE = 64  # steps
+COMPONENTS = 40
+MOST_SEARCHED, MOST_HELD_OUT = 500, 100
+HONEST_SHARE = 0.02
+MARGIN = 0.6
+LEVEL_IGNORED = 0.7  # most of a piece's mean is taken off, so that its shape decides
+SEARCH_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Copying:
+    share: float
+    allowed: float
+    searched: int
+    p_value: float
+
+
+class CopyFinder:
+    """A sample is a copy if one piece of the training data is far nearer to it than the next ones.
+
+    In periodic or smooth data many pieces are about equally near, so honest samples pass.
+    Held-out data sets how much nearer is too near.
+    """
+
+    def __init__(self, train: np.ndarray, held_out: np.ndarray, scale: Scale) -> None:
+        _, length, channels = train.shape
+        self._scale, self._steps = scale, min(length // 3, LONGEST_PIECE)
+        tiled = train[:, : length // self._steps * self._steps]
+        pieces = self._standard(tiled).reshape(-1, self._steps, channels)
+        pieces = (pieces - pieces.mean(axis=1, keepdims=True) * LEVEL_IGNORED).reshape(
+            len(pieces), -1
+        )
+        # A sketch of the main components: it keeps what tells pieces apart, and drops noise.
+        mixtures = np.random.default_rng(0).standard_normal((len(pieces), COMPONENTS), np.float32)
+        basis = linalg.qr(pieces.T @ mixtures, mode="economic")[0]
+        self._pieces = pieces @ basis
+        shaped = basis.reshape(self._steps, channels, -1)
+        self._basis = (shaped - shaped.mean(axis=0) * LEVEL_IGNORED).reshape(basis.shape)
+        honest = self._nearness(_some(held_out, MOST_HELD_OUT))
+        self._limit = MARGIN * np.quantile(honest, HONEST_SHARE)
+        self._allowed = min(max(HONEST_SHARE, 1 / len(honest)), 0.5)
+
+    def __call__(self, samples: np.ndarray) -> Copying:
+        copied = self._nearness(_some(samples, MOST_SEARCHED)) < self._limit
+        p_value = stats.binom.sf(copied.sum() - 1, len(copied), self._allowed)
+        return Copying(float(copied.mean()), self._allowed, len(copied), float(p_value))
+
+    def _standard(self, values: np.ndarray) -> np.ndarray:
+        return ((values - self._scale.mean) / self._scale.sd).clip(-1e3, 1e3).astype(np.float32)
+
+    def _nearness(self, samples: np.ndarray) -> np.ndarray:
+        """Distance to the nearest training piece over that to the third nearest.
+
+        The second may be the nearest's neighbour in time. Training pieces lie end to end, so
+        one of a sample's `steps` shifts lines up with a piece of whatever it copies.
+        """
+        steps, pieces = self._steps, self._pieces
+        start = (samples.shape[1] - 2 * steps + 1) // 2
+        middle = self._standard(samples[:, start : start + 2 * steps - 1])
+        width = steps * samples.shape[2]
+        shifts = sliding_window_view(middle.reshape(len(middle), -1), width, axis=1)
+        shifts = shifts[:, :: samples.shape[2]]
+        # With these two extra columns, one product gives the squared distances.
+        table = np.vstack(
+            [-2 * pieces.T, np.vecdot(pieces, pieces), np.ones(len(pieces), np.float32)]
+        )
+        ratios, batch = [], SEARCH_CELLS // (steps * len(pieces)) + 1
+        for first in range(0, len(samples), batch):
+            sought = np.ascontiguousarray(shifts[first : first + batch]) @ self._basis
+            norms = np.vecdot(sought, sought)[..., None]
+            squared = (np.concatenate([sought, np.ones_like(norms), norms], axis=2) @ table).min(
+                axis=1
+            )
+            nearest = np.sort(np.partition(squared, 2, axis=1)[:, :3]).clip(0)
+            nearest += RESOLUTION**2 * COMPONENTS + 1e-5 * norms.mean(axis=1)
+            ratios.append(np.sqrt(nearest[:, 0] / nearest[:, 2]))
+        return np.concatenate(ratios)
+
+
+def _some(values: np.ndarray, most: int) -> np.ndarray:
+    return values[np.random.default_rng(0).permutation(len(values))[:most]]

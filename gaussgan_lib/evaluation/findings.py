@@ -1,0 +1,102 @@
+"""Test results as ranked sentences."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..series import Schema
+from .comparison import ALPHA, SHARES, Tests
+from .copies import Copying
+
+COLUMNS = ["channel", "aspect", "size", "p_adjusted", "description", "family"]
+EVERY_CHANNEL = "all channels"
+STEP_WORDS = {60.0: "minute-to-minute", 3600.0: "hourly", 86400.0: "daily"}
+# A fault spreads to whatever is computed from it, so significant causes rank above symptoms.
+COPIES, OWN, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(6)
+LEARNED_WORDS = {
+    "discriminant": "a learned mix of all summaries tells the samples from real data",
+    "strangeness": "too many samples are unlike any real sequence",
+}
+
+
+def describe(tests: Tests, copying: Copying, schema: Schema) -> pd.DataFrame:
+    """One row a test, worst first. `size` is the gap over its floor."""
+    copies = f"{copying.share:.0%} of the samples repeat training data"
+    overall = [("copies", copying.share / copying.allowed, copying.p_value, copies, COPIES)]
+    for name, gaps in tests.learned.items():
+        overall.append(
+            (name, max(gaps.size[0], 0), gaps.p_above()[0], LEARNED_WORDS[name], LEARNED)
+        )
+    rows = [
+        (
+            EVERY_CHANNEL,
+            name,
+            size,
+            min(p / SHARES[name], 1),
+            f"{EVERY_CHANNEL}: {text}",
+            "overall",
+            tier,
+        )
+        for name, size, p, text, tier in overall
+    ]
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "tier"])
+    return ranked(pd.concat([named(tests.named, schema), table]))
+
+
+def named(tests: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    first, second = tests["channel"].to_numpy(), tests["other"].to_numpy()
+    blame = _blame(tests, len(schema.channels))
+    swap = blame[second] > blame[first]
+    tests = tests.assign(channel=np.where(swap, second, first), other=np.where(swap, first, second))
+    step = STEP_WORDS.get(schema.step_seconds or 0, "step-to-step")
+    names, sentences = [], []
+    for test in tests.itertuples():
+        subject = test.aspect.subject.format(step=step, other=schema.channels[test.other])
+        ending = _how_wrong(test, schema.units[test.channel])
+        names.append("variety of " * test.variety + test.aspect.name)
+        sentences.append(f"{schema.channels[test.channel]}: {subject} {ending}")
+    shifted = np.tile((tests["p_adjusted"] < ALPHA)[~tests["variety"]], 2)
+    tier = np.where(tests["family"].isin(["relations", "pairs"]), JOINT, OWN)
+    return tests.assign(
+        channel=np.array(schema.channels, object)[tests["channel"]],
+        aspect=names,
+        size=tests["size"].abs(),
+        description=sentences,
+        tier=np.where(tests["variety"] & shifted, ECHO, tier),
+    )
+
+
+def _how_wrong(test: Any, unit: str) -> str:
+    if test.variety:
+        return "too often unusual" if test.size > 0 else "too alike from sequence to sequence"
+    real, synthetic, scale = test.real, test.synthetic, test.aspect.scale
+    too = f"too {test.aspect.too[synthetic > real]}"
+    if scale == "units":
+        return f"{abs(synthetic - real) * test.sd:.3g} {unit}".strip() + f" {too}"
+    if scale == "log":
+        ratio = np.exp(synthetic - real)
+        if not 0.1 < ratio < 2:
+            return f"{max(ratio, 1 / ratio):,.1f} times {too}"
+        return f"{abs(ratio - 1):.0%} {too}"
+    if scale == "correlation":
+        real, synthetic = np.tanh([real, synthetic])
+    return f"{too}: {synthetic:.2f} against {real:.2f}"
+
+
+def _blame(tests: pd.DataFrame, channels: int) -> np.ndarray:
+    """How much evidence involves each channel. A pair's fault goes to its more suspect member."""
+    excess = np.maximum(tests["size"].to_numpy() ** 2 - 4, 0)
+    return sum(np.bincount(tests[side], excess, channels) for side in ("channel", "other"))
+
+
+def ranked(findings: pd.DataFrame) -> pd.DataFrame:
+    tier = np.where(findings["p_adjusted"] < ALPHA, findings["tier"], INSIGNIFICANT)
+    order = np.lexsort((-findings["size"].to_numpy(), tier))
+    return findings.iloc[order][COLUMNS].reset_index(drop=True)
+
+
+def varied(findings: pd.DataFrame, count: int) -> pd.DataFrame:
+    """The `count` to show: each channel's worst comes before any channel's second worst."""
+    turn = findings.groupby("channel").cumcount()
+    return findings.loc[turn.sort_values(kind="stable").index[:count].sort_values()]

@@ -1,0 +1,92 @@
+"""The floor: how far the mean of fresh real data falls from the real mean, by chance alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from .groups import Grouped
+
+FEWEST_PRIOR, MOST_PRIOR = 1.0, 8.0  # degrees of freedom that one summary borrows from the rest
+LEAST_VARIANCE = 0.25  # of a score between sequences: what real data never did, it still may do
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """Synthetic less real mean for some scores, and its standard error under the null."""
+
+    gap: np.ndarray
+    floor: np.ndarray
+    freedom: float
+
+    @property
+    def size(self) -> np.ndarray:
+        return self.gap / self.floor
+
+    def p_above(self) -> np.ndarray:
+        return special.stdtr(self.freedom, -self.size)
+
+    def p_either(self) -> np.ndarray:
+        return 2 * special.stdtr(self.freedom, -np.abs(self.size))
+
+
+class Floor:
+    """Compares means with the spread between real groups.
+
+    A few groups measure a spread poorly. So each score's *design effect*, its variance between
+    groups over what independent sequences would give, is pulled up towards that of the other
+    scores, as far as they agree with each other (the moderated t-test of Smyth 2004).
+    """
+
+    def __init__(self, real: Grouped, scores: np.ndarray, fresh: int | None = None) -> None:
+        rows = np.arange(len(real.group))
+        self._members = sparse.csr_array((np.ones(len(rows)), (real.group, rows)))
+        self.sizes = np.bincount(real.group)
+        self.count, self.held_out = len(rows), fresh or int(real.held_out.sum())
+        self._freedom = max(1 / np.sum((self.sizes / self.count) ** 2) - 1, 1)
+        self._prior, self._prior_freedom = _prior(self._effect(scores)[0], self._freedom)
+        self.freedom = self._freedom + self._prior_freedom
+        self.caution = 1.0
+        if real.inferred:
+            # Guessed groups may cut through true ones. The split itself shows by how much.
+            train, test = scores[~real.held_out], scores[real.held_out]
+            expected = self._variance(scores)[0] * (1 / len(train) + 1 / len(test))
+            seen = np.median((train.mean(axis=0) - test.mean(axis=0)) ** 2 / expected)
+            self.caution = max(1.0, seen / special.chdtri(1, 0.5))
+
+    def totals(self, scores: np.ndarray) -> np.ndarray:
+        """The sum of (sequence, score) over each group."""
+        return self._members @ scores
+
+    def gaps(self, real: np.ndarray, mean: np.ndarray, count: int) -> Gaps:
+        """For the `mean` of `count` synthetic sequences, against (sequence, score) `real` values.
+
+        They may differ as much as the held-out amount of fresh data would; more, if they are few.
+        """
+        grouped, alone = self._variance(real)
+        variance = self.caution * grouped * (1 / self.held_out + 1 / self.count)
+        variance += alone * max(0, 1 / count - 1 / self.held_out)
+        return Gaps(mean - real.mean(axis=0), np.sqrt(variance), self.freedom)
+
+    def _effect(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        centred = scores - scores.mean(axis=0)
+        alone = np.mean(centred**2, axis=0) + 1e-12
+        leverage = 1 - self.sizes / self.count
+        return (1 / leverage) @ self.totals(centred) ** 2 / self.count / alone, alone
+
+    def _variance(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Per sequence, with and without the design effect. Scores have an SD of about 1."""
+        effect, alone = self._effect(scores)
+        alone = np.maximum(alone, LEAST_VARIANCE)
+        moderated = (self._freedom * effect + self._prior_freedom * self._prior) / self.freedom
+        return alone * np.maximum(effect, moderated), alone
+
+
+def _prior(effects: np.ndarray, freedom: float) -> tuple[float, float]:
+    """The typical design effect and its degrees of freedom, by the moments of the logarithms."""
+    logs = np.log(np.maximum(effects, 0.05)) - special.digamma(freedom / 2) + np.log(freedom / 2)
+    candidates = np.linspace(FEWEST_PRIOR, MOST_PRIOR, 50)
+    excess = logs.var() - special.polygamma(1, freedom / 2)
+    borrowed = candidates[np.abs(special.polygamma(1, candidates / 2) - excess).argmin()]
+    typical = np.exp(logs.mean() + special.digamma(borrowed / 2) - np.log(borrowed / 2))
+    return float(max(typical, 1)), float(borrowed)

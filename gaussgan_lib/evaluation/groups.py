@@ -1,0 +1,69 @@
+"""The real windows that the verdict rests on: none overlapping, each in an independent group."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..data.split import BLOCKS, LONG_RECORD, Split
+from .overlap import apart, locate
+
+FOLDS = 6
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """Training and held-out windows together, in time order within each group."""
+
+    values: np.ndarray
+    group: np.ndarray  # numbered from 0
+    held_out: np.ndarray
+    inferred: bool  # whether the groups are our guess
+
+    @property
+    def count(self) -> int:
+        return int(self.group.max()) + 1
+
+    @property
+    def fold(self) -> np.ndarray:
+        """Whatever is fitted to real data is scored on a fold of groups that it did not see."""
+        return self.group % FOLDS
+
+
+def grouped(data: Split) -> Grouped:
+    sides = [(side, separate_windows(side)) for side in (data.train, data.test)]
+    held_out = np.repeat([False, True], [len(rows) for _, rows in sides])
+
+    def joined(name: str) -> np.ndarray | None:
+        if all(name in side.coords for side, _ in sides):
+            return np.concatenate([side[name].values[rows].astype(object) for side, rows in sides])
+        return None
+
+    labels, start = joined("group"), joined("start")
+    inferred = labels is None
+    if start is not None and inferred:
+        dates = pd.DatetimeIndex(np.concatenate([s["start"].values[rows] for s, rows in sides]))
+        labels = dates.year.to_numpy() if dates.max() - dates.min() >= LONG_RECORD else None
+    if labels is None:
+        labels = _blocks(held_out)
+    values = np.concatenate([side.values[rows] for side, rows in sides])
+    return Grouped(values, pd.factorize(labels, use_na_sentinel=False)[0], held_out, inferred)
+
+
+def separate_windows(sequences: xr.DataArray) -> np.ndarray:
+    """Indices of real windows that share no step."""
+    if "record" in sequences.coords and "position" in sequences.coords:
+        record, position = sequences["record"].values, sequences["position"].values
+    else:
+        record, position = locate(sequences.values)
+    return apart(record, position, sequences.sizes["time"])
+
+
+def _blocks(held_out: np.ndarray) -> np.ndarray:
+    """About `BLOCKS` runs of neighbours, none of them on both sides of the split."""
+    labels = np.empty(len(held_out), int)
+    for offset, side in ((0, ~held_out), (BLOCKS, held_out)):
+        blocks = max(1, round(BLOCKS * side.mean()))
+        labels[side] = offset + np.arange(side.sum()) * blocks // side.sum()
+    return labels

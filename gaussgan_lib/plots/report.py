@@ -1,0 +1,79 @@
+"""The figures of a report that no lesson needs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from matplotlib.figure import Figure
+
+from ..evaluation.features import Features
+from ..evaluation.findings import ALPHA
+from ..physics import scalar_channels
+from ..series import channels_of, source_of
+from .distributions import variance_split
+from .first_paper import gaussian_check
+from .overlays import pca, tsne
+from .scores import floor_ratios
+from .sequences import autocorrelation
+from .sets import thin
+from .theme import finish, literal, new_figure
+
+MOST_CHANNELS = 24
+CODES, CODE_SIZE = 400, 16
+Sets = Mapping[str, xr.DataArray]
+
+
+def fault_map(findings: pd.DataFrame, channels: list[str], source: str) -> Figure:
+    """The largest gap of each channel in each family; of many channels, the worst."""
+    worst = [name for name in findings["channel"].unique() if name in channels][:MOST_CHANNELS]
+    rows = [name for name in channels if name in worst]
+    cells = findings[findings["channel"].isin(rows)].groupby(["channel", "family"], observed=True)
+    sizes, p_values = cells["size"].max().unstack().loc[rows], cells["p_adjusted"].min().unstack()
+    figure = new_figure(source, 8, 1.1 + 0.3 * len(rows))
+    ax = figure.subplots()
+    ax.imshow(np.log2(sizes.clip(lower=1)), cmap="Oranges", vmin=1, vmax=6, aspect="auto")
+    for (row, column), size in np.ndenumerate(sizes.to_numpy()):
+        if not np.isnan(size):
+            significant = p_values.loc[rows[row], sizes.columns[column]] < ALPHA
+            look = {"weight": "bold" if significant else "normal", "size": 9}
+            colour = "white" if size > 20 else "black" if significant else "#666666"
+            ax.text(column, row, f"{size:.1f}", look, color=colour, ha="center", va="center")
+    ax.set_xticks(range(sizes.shape[1]), sizes.columns)
+    ax.set_yticks(range(len(rows)), map(literal, rows))
+    return finish(ax)
+
+
+def structure(sets: Sets, channel: str | None, metrics: Mapping[str, float]) -> Figure:
+    figure = new_figure(source_of(sets["real"]), 11, 3.2)
+    left, middle, right = figure.subplots(1, 3)
+    floor_ratios(metrics, ax=left)
+    autocorrelation(sets, channel, ax=middle)
+    variance_split(sets, channel, ax=right)
+    return figure
+
+
+def overlays(sets: Sets) -> Figure:
+    figure = new_figure(source_of(sets["real"]), 9, 3.6)
+    left, right = figure.subplots(1, 2)
+    few = {label: thin(sequences, 150) for label, sequences in sets.items()}
+    pca(few, ax=left)
+    tsne(few, ax=right)
+    return figure
+
+
+def residual_check(features: Features, sets: Sets) -> Figure:
+    """The first paper's plots, where a code is the residuals of a few consecutive steps."""
+    channels = scalar_channels(channels_of(sets["real"]))[:CODE_SIZE]
+    steps = min(CODE_SIZE // len(channels), sets["real"].sizes["time"] // 2)
+    codes = {}
+    for label in ("held-out", "synthetic"):
+        residuals = features.residuals(thin(sets[label], CODES).values)[..., channels]
+        rng = np.random.default_rng(0)
+        rows = rng.integers(len(residuals), size=(CODES, 1))
+        first = rng.integers(residuals.shape[1] - steps + 1, size=(CODES, 1))
+        values = residuals[rows, first + np.arange(steps)].reshape(CODES, -1)
+        codes[label] = xr.DataArray(
+            values, dims=("sequence", "code"), attrs={"source": source_of(sets["real"])}
+        )
+    return gaussian_check(codes)

@@ -1,0 +1,74 @@
+"""A report as HTML. Jinja escapes everything, so users' names stay text."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
+
+from .. import plots
+from ..evaluation.findings import varied
+from ..plots import report as report_plots
+from ..plots.theme import png
+
+if TYPE_CHECKING:
+    from . import Report
+
+_TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
+
+
+def summary(report: "Report", rows: int = 8) -> str:
+    return _TEMPLATES.get_template("summary.html").render(_context(report, rows))
+
+
+def page(report: "Report") -> str:
+    figures = [
+        (title, caption, b64encode(png(figure)).decode())
+        for title, caption, figure in _figures(report)
+    ]
+    return _TEMPLATES.get_template("page.html").render(_context(report, 20), figures=figures)
+
+
+def _context(report: "Report", rows: int) -> dict:
+    shown = report.findings[:3] if report.faults.empty else varied(report.faults, rows)
+    names = [name for name in report.metrics if not name.endswith("_floor")]
+    return {"report": report, "shown": list(shown.itertuples()), "names": names}
+
+
+def _figures(report: "Report") -> Iterator[tuple[str, str, Figure]]:
+    data, judge = report.judge.data, report.judge
+    sets = {"real": data.train, "held-out": data.test, "synthetic": report.plotted}
+    suspects = [c for c in report.faults["channel"].unique() if c in judge.schema.channels]
+    if not report.findings.empty:
+        yield (
+            "Where the faults are",
+            "The largest gap of each channel in each family of summaries, in floors. "
+            "Significant ones are in bold.",
+            report_plots.fault_map(report.findings, judge.schema.channels, report.source),
+        )
+    yield "Examples", "The worst channels, if any.", plots.gallery(sets, suspects[:4] or None)
+    yield (
+        "Distributions and scores",
+        "StatD2GAN's view. Calibration can put the histograms right whatever the generator does.",
+        plots.marginals(sets),
+    )
+    yield (
+        "Dependence",
+        "Each metric against its floor, and the structure of one channel.",
+        report_plots.structure(sets, suspects[0] if suspects else None, report.metrics),
+    )
+    yield "Overlays", "TTS-GAN's view: PCA and t-SNE.", report_plots.overlays(sets)
+    if judge.comparison:
+        yield (
+            "Gaussian residuals",
+            "The Gaussian GAN's plots, for a closed-form map to noise: normal scores, then an "
+            "autoregression. The map is approximate, so compare the two rows with each other.",
+            report_plots.residual_check(judge.comparison.features, sets),
+        )
+    if report.codes:
+        yield (
+            "Gaussian GAN codes",
+            "The same plots for the trained encoder. They can pass white noise.",
+            plots.gaussian_check(report.codes),
+        )
