@@ -1,0 +1,29 @@
+"""The settings of the autoregressive model."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Config:
+    lags: int = 8  # recent steps that are all looked at; a few earlier ones are added
+    width: int = 128
+    depth: int = 3
+    components: int = 8
+    epochs: int = 40
+    steps_per_epoch: int = 100  # at most: an epoch is never more than two passes over the data
+    batch_size: int = 512
+    rate: float = 3e-3
+    weight_decay: float = 0.1
+    dropout: float = 0.1
+    mixed_precision: bool = True
+    burn_in: int = 600  # steps that a dated chain runs before any is kept
+
+
+LAPTOP = Config()
+PROFILES = {
+    "smoke": Config(
+        lags=4, width=16, depth=1, components=3, epochs=3, steps_per_epoch=20, burn_in=100
+    ),
+    "laptop": LAPTOP,
+    "paper": replace(LAPTOP, width=256, epochs=100, steps_per_epoch=400),
+}

@@ -1,0 +1,84 @@
+"""Fitting the density of the next step by maximum likelihood."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+import xarray as xr
+from torch import Tensor
+
+from ...nn.device import mixed_precision
+from ...nn.learner import Learner, load_weights, weights_of
+from ...nn.loop import Losses, Phase, Plan, Tick
+from ...nn.scaling import Scaler
+from ..base import Training
+from ..neural import NeuralModel
+from .config import Config
+from .network import MixtureNetwork
+
+VALIDATION_BLOCKS = 100  # of which every tenth is kept aside to choose the epoch
+MOST_VALIDATED = 8000
+
+
+class Density(NeuralModel):
+    """The network's training. `teach` supplies the rows before `learn` is called."""
+
+    config: Config
+    net: MixtureNetwork
+    sizes: tuple[int, int]  # features and variables
+
+    def teach(self, features: np.ndarray, surprises: np.ndarray) -> None:
+        rows = np.concatenate([features, surprises], axis=1)
+        # Whole blocks are kept aside, since neighbouring steps are too alike to test each other.
+        aside = np.arange(len(rows)) * min(VALIDATION_BLOCKS, len(rows)) // len(rows) % 10 == 4
+        self._taught = rows[~aside]
+        self._aside = rows[aside][:: aside.sum() // MOST_VALIDATED + 1]
+
+    def fit_scaler(self, values: np.ndarray) -> Scaler:
+        return self.scaler  # of the features, so it came with them
+
+    def examples(self, train: xr.DataArray) -> Tensor:
+        return torch.from_numpy(self._taught).to(self.device)
+
+    def build(self) -> MixtureNetwork:
+        config = self.config
+        return MixtureNetwork(
+            *self.sizes, config.width, config.depth, config.components, config.dropout
+        )
+
+    def loss(self, rows: Tensor) -> Tensor:
+        features, surprises = rows.split(list(self.sizes), dim=1)
+        with mixed_precision(self.device, self.config.mixed_precision):
+            output = self.net(features)
+        return self.net.surprisal(output, surprises).mean()
+
+    def plan(self, train: xr.DataArray) -> Plan:
+        config = self.config
+        steps = min(config.steps_per_epoch, math.ceil(2 * len(self._taught) / config.batch_size))
+        learner = Learner(self.net, config.rate, (0.9, 0.99), clip=1.0)
+        learner.optimiser.param_groups[0].update(
+            weight_decay=config.weight_decay, decoupled_weight_decay=True
+        )
+
+        def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
+            done = (tick.step + 0.5) / (steps * config.epochs)
+            learner.set_rate(config.rate * min(done / 0.03, 1 - done))
+            return {"training": learner.descend(self.loss(next(batches)))}
+
+        phases = [Phase("likelihood", config.epochs, step)]
+        return Plan(phases, {"net": learner}, config.batch_size, steps)
+
+    def observe(self, epoch: int, epochs: int, train: xr.DataArray, training: Training) -> None:
+        """Keep the weights that are likeliest on the rows set aside, and end with those."""
+        self.net.eval()
+        with torch.no_grad():
+            self.log[epoch]["validation"] = self.loss(self.tensor(self._aside)).item()
+        self.net.train()
+        if epoch == min(self.log, key=lambda logged: self.log[logged]["validation"]):
+            self.snapshots = {epoch: weights_of(self.net)}
+
+    def learn(self, train: xr.DataArray, training: Training) -> None:
+        super().learn(train, training)
+        load_weights(self.net, self.snapshots[self.saved_epochs[0]])
+        del self._taught, self._aside

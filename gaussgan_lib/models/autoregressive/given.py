@@ -1,0 +1,61 @@
+"""Checking the series that users hand to a fitted model."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ...errors import InputError
+from ...series import Schema, as_sequences, labelled, to_numpy
+from ..simulation.calendar import Calendar
+from ..simulation.stretches import Stretches, has_dates, to_seconds
+
+
+def is_record(data: Any) -> bool:
+    return data.index.nlevels == 1 if isinstance(data, pd.DataFrame) else np.ndim(data) == 2
+
+
+def given_record(
+    record: Any, schema: Schema, calendar: Calendar, what: str, before: float = np.inf
+) -> Stretches:
+    """The complete rows of a dated (time, channel) array or frame that precede `before`."""
+    if not calendar.dated:
+        raise InputError("This model was fitted on undated windows, so it takes only windows.")
+    if isinstance(record, xr.DataArray) and set(record.dims) == {"time", "channel"}:
+        record = record.transpose("time", "channel").to_pandas()
+    if not isinstance(record, pd.DataFrame) or not isinstance(record.index, pd.DatetimeIndex):
+        raise InputError(
+            f"The {what} must be a (time, channel) record with dates, as from gg.read."
+        )
+    record = record.sort_index().rename(columns=str)
+    record = record[[name for name in record if name in schema.channels] or record.columns]
+    values, seconds = to_numpy(record, what), to_seconds(record.index.values)
+    kept = np.isfinite(values).all(axis=1) & (seconds < before - calendar.step / 2)
+    if not kept.any():
+        raise InputError(
+            f"The {what} has no complete row{' before the start' * (before < np.inf)}."
+        )
+    rows = replace(schema, length=kept.sum()).match(
+        labelled(values[None, kept], list(record)), what
+    )
+    gaps = np.diff(seconds[kept]) / calendar.step
+    if len(gaps) and abs(gaps.min() - 1) > 0.01:
+        raise InputError(
+            f"The {what} has steps of {gaps.min() * calendar.step:g} s, "
+            f"but the model's are {calendar.step:g} s."
+        )
+    return Stretches.of_record(rows.values[0], seconds[kept], calendar.step)
+
+
+def given_windows(windows: Any, schema: Schema, calendar: Calendar, what: str) -> Stretches:
+    windows = as_sequences(windows, what)
+    length = windows.sizes["time"] if calendar.dated else schema.length
+    windows = replace(schema, length=length).match(windows, what)
+    if calendar.dated and not has_dates(windows):
+        raise InputError(
+            f"This model needs the season and hour of the {what}: give windows with a `start` "
+            "coordinate, as from gg.split, or a dated record, as from simulate."
+        )
+    return Stretches.apart(windows.assign_attrs(step_seconds=calendar.step))

@@ -1,0 +1,167 @@
+"""The autoregressive generator.
+
+Channels become continuous base variables, less their usual cycles. A linear autoregression
+forecasts each step, and a network gives its error a Gaussian mixture that depends on the past
+and the calendar. Run forwards, the model maps a series to Gaussian noise; run backwards, it
+generates.
+"""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ...errors import InputError
+from ...nn.learner import weights_of
+from ...nn.scaling import Scaler
+from ...series import labelled, source_of
+from ..base import Arrays, Training
+from ..simulation.anomalies import Anomalies
+from ..simulation.parts import flatten, rebuild
+from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
+from ..simulation.stretches import to_time
+from .chains import MOST_CHAINS, Chains, Context, features_of
+from .config import PROFILES
+from .density import Density
+from .given import given_record, given_windows, is_record
+from .memory import Memory, Past, cholesky_of, choose_lags
+from .mixture import Mixture
+
+MOST_LEARNED_VALUES = 2_000_000  # steps x variables; a longer record is thinned at random
+CHUNK = 20_000
+
+
+class Autoregressive(Density, Simulator):
+    name = "autoregressive"
+    profiles = PROFILES
+    anomalies: Anomalies
+    memory: Memory
+    opening: np.ndarray  # the mean, then the Cholesky factor, of an undated window's first step
+
+    def learn(self, train: xr.DataArray, training: Training) -> None:
+        rng = np.random.default_rng([self.seed, 2])
+        stretches = self.read_calendar(train)
+        self.anomalies = Anomalies.fit(train, stretches, self.calendar, rng)
+        anomalies = self.anomalies.encode(stretches, rng)
+        lags = choose_lags(stretches, self.calendar, self.config.lags)
+        rows = np.flatnonzero(stretches.age >= (lags[-1] if self.calendar.dated else 1))
+        most = MOST_LEARNED_VALUES // anomalies.shape[-1]
+        rows = np.sort(rng.choice(rows, min(most, len(rows)), replace=False))
+        self.memory = Memory.fit(anomalies, rows, lags)
+        mean = anomalies[:, 0].mean(axis=0)
+        self.opening = np.vstack([mean, cholesky_of(anomalies[:, 0] - mean)])
+
+        description, surprises = self.memory.replay(anomalies, rows)
+        context = self._context(stretches.seconds.ravel()[rows], stretches.age.ravel()[rows])
+        some = rng.integers(len(rows), size=CHUNK)
+        self.scaler = Scaler.standard(np.hstack([description[some], context[some]]))
+        self.sizes = (len(self.scaler.centre), surprises.shape[1])
+        self.teach(features_of(description, context, self.scaler), surprises)
+        super().learn(train, training)
+
+    @property
+    def _context(self) -> Context:
+        return Context(self.calendar, self.anomalies.cycles, self.schema.length)
+
+    @property
+    def _chains(self) -> Chains:
+        weights = {name: np.asfortranarray(w) for name, w in weights_of(self.net).items()}
+        return Chains(self.memory, self._context, self.scaler, weights, self.config.components)
+
+    def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        draw = self._dated_windows if self.calendar.dated else self._undated_windows
+        return draw(count, rng)
+
+    def _undated_windows(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Each window is a chain of its own."""
+        chains, lead = self._chains, self.anomalies.variables.lead
+        offsets = np.arange(-lead, self.schema.length) * self.calendar.step
+        windows = np.empty((count, *self.schema.shape))
+        for part in np.array_split(windows, -(-count // (2 * MOST_CHAINS))):
+            seconds = rng.choice(self.calendar.starts, (len(part), 1)) + offsets
+            normal = rng.standard_normal((len(part), self.sizes[1]), np.float32)
+            first = self.opening[0] + normal @ self.opening[1:].T
+            rest = chains.run(self.memory.beginning(first), seconds[:, 1:], rng)
+            part[:] = self.anomalies.decode(np.hstack([first[:, None], rest]), seconds)
+        return windows
+
+    def _dated_windows(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """A few hundred chains each give windows in turn, at the dates of training windows."""
+        length, step, lead = self.schema.length, self.calendar.step, self.anomalies.variables.lead
+        starts = self.calendar.chain_starts(count, min(count, MOST_CHAINS), length, rng)
+        chains, period = self._chains, self.calendar.window_period(length)
+        past, path = self._burn_in(starts[:, 0], rng)
+        windows = np.empty((starts.shape[1], len(starts), *self.schema.shape))
+        for turn, start in zip(windows, starts.T, strict=True):
+            seconds = start[:, None] + np.arange(-lead, period) * step
+            before = path[:, path.shape[1] - lead :]
+            path = np.hstack([before, chains.run(past, seconds[:, lead:], rng)])
+            turn[:] = self.anomalies.decode(path, seconds)[:, :length]
+        return windows.reshape(-1, *self.schema.shape)[:count]
+
+    def _burn_in(self, starts: np.ndarray, rng: np.random.Generator) -> tuple[Past, np.ndarray]:
+        """Chains that have forgotten how they began by the time of `starts`, and their paths."""
+        past = self.memory.beginning(np.zeros((len(starts), self.sizes[1]), np.float32))
+        steps = self.config.burn_in + self.anomalies.variables.lead + 1
+        seconds = starts[:, None] + np.arange(-steps, 0) * self.calendar.step
+        return past, self._chains.run(past, seconds, rng)
+
+    def run(
+        self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
+    ) -> np.ndarray:
+        step, lead, wanted = self.calendar.step, self.anomalies.variables.lead, len(seconds)
+        if history is None:
+            past, before = self._burn_in(np.full(members, seconds[0]), rng)
+        else:
+            known = given_record(history, self.schema, self.calendar, "history", seconds[0])
+            missed = round((seconds[0] - known.seconds[0, -1]) / step) - 1
+            if missed * members * len(self.schema.channels) > MOST_SIMULATED_VALUES // 10:
+                raise InputError(f"The history ends {missed:,} steps before the start: too early.")
+            seconds = seconds[0] + np.arange(-missed, wanted) * step
+            anomalies = self.anomalies.encode(known, rng)[0, -known.age[0, -1] - 1 :]
+            past = self.memory.after(anomalies)[np.zeros(members, int)]
+            before = np.pad(anomalies, [(lead, 0), (0, 0)], "edge")[None, -lead - 1 :]
+            before = before.repeat(members, axis=0)
+        path = np.hstack([before, self._chains.run_long(past, seconds, rng)])[:, -wanted - lead :]
+        return self.anomalies.decode(path, seconds[-1] + np.arange(1 - path.shape[1], 1) * step)
+
+    def transform(self, data: Any, seed: int = 0) -> xr.DataArray:
+        """The noise behind a (time, channel) record or (sequence, time, channel) windows.
+
+        It has one channel for each base variable, and is independent and standard Gaussian if
+        the model is right. Steps with too little past before them are left out. `seed` places
+        rounded values within their rounding.
+        """
+        record = is_record(data)
+        given = given_record if record else given_windows
+        stretches = given(data, self.schema, self.calendar, "data")
+        usable = stretches.age >= (self.memory.reach if self.calendar.dated else 1)
+        if not usable.any():
+            raise InputError(f"The data needs over {self.memory.reach} steps in a row.")
+        rows, chains = np.flatnonzero(usable), self._chains
+        anomalies = self.anomalies.encode(stretches, np.random.default_rng(seed))
+        description, noise = self.memory.replay(anomalies, rows)
+        seconds, age = stretches.seconds[usable], stretches.age[usable]
+        for first in range(0, len(rows), CHUNK):
+            part = slice(first, first + CHUNK)
+            context = chains.context(seconds[part], age[part])
+            features = features_of(description[part], context, self.scaler)
+            mixture = Mixture.predict(chains.weights, features, chains.components)
+            noise[part] = mixture.to_gaussian(noise[part])
+        names = self.anomalies.variables.names(self.schema.channels)
+        source = source_of(data) if isinstance(data, xr.DataArray) else "user data"
+        noise = noise.astype(float).reshape(len(usable), -1, len(names))
+        if record:
+            return labelled(noise[0], names, source=source).assign_coords(time=to_time(seconds))
+        return labelled(noise, names, source=source)
+
+    def state(self) -> Arrays:
+        own = flatten("memory", self.memory) | {"opening": self.opening}
+        return Density.state(self) | Simulator.state(self) | self.anomalies.state() | own
+
+    def restore(self, state: Arrays) -> None:
+        Simulator.restore(self, state)
+        self.anomalies = Anomalies.restore(state, self.schema.channels)
+        self.memory, self.opening = rebuild("memory", Memory, state), state["opening"]
+        self.sizes = (len(state["scaler/centre"]), len(self.memory.colour))
+        Density.restore(self, state)

@@ -1,0 +1,93 @@
+"""A baseline that copies: blocks of the training data, drawn with replacement.
+
+It scores at the floor of every distance and invents nothing, so a sound evaluation has to call it
+a copy. Its samples and its saved file hold the training data itself.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..physics import is_weather
+from ..postprocess.projection import PRESSURE
+from .base import Arrays, Training
+from .simulation.parts import flatten, rebuild
+from .simulation.simulator import Simulator
+from .simulation.stretches import DAY, WEEK, YEAR, Stretches
+from .simulation.weather import TENDENCY, tendency, tendency_lag
+
+
+@dataclass(frozen=True)
+class Config:
+    season_days: float = 10.0  # how far a block's date may be from the date that it fills
+
+
+class BlockBootstrap(Simulator):
+    """A block is one window long."""
+
+    name = "block_bootstrap"
+    profiles = dict.fromkeys(("smoke", "laptop", "paper"), Config())
+    stretches: Stretches
+
+    def learn(self, train: xr.DataArray, training: Training) -> None:
+        self.stretches = self.read_calendar(train)
+
+    def _block_starts(self) -> np.ndarray:
+        """Positions in the flattened stretches from which a whole block follows."""
+        return np.flatnonzero(self.stretches.age >= self.schema.length - 1) - self.schema.length + 1
+
+    def _blocks(self, firsts: np.ndarray) -> np.ndarray:
+        rows = self.stretches.values.reshape(-1, len(self.schema.channels))
+        return rows[firsts[..., None] + np.arange(self.schema.length)]
+
+    def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        firsts = self._block_starts()
+        # Blocks start where training windows did, and so at the same times of day.
+        starts, origin, step = self.calendar.starts, self.calendar.starts[0], self.calendar.step
+        steps = np.round((self.stretches.seconds.ravel()[firsts] - origin) / step)
+        aligned = firsts[np.isin(steps, np.round((starts - origin) / step))]
+        return self._blocks(rng.choice(aligned, count))
+
+    def run(
+        self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Blocks of the same time of day, weekday and season, end to end."""
+        self.refuse_history(history)
+        calendar, firsts = self.calendar, self._block_starts()
+        times = self.stretches.seconds.ravel()[firsts]
+        cycle = WEEK if calendar.weekly else DAY if calendar.daily else calendar.step
+        phases = np.round(times % cycle / calendar.step)
+        wanted = seconds[:: self.schema.length]
+        wanted_phases = np.round(wanted % cycle / calendar.step)
+        chosen = np.empty((members, len(wanted)), int)
+        for phase in np.unique(wanted_phases):
+            gap = np.abs(phases - phase)
+            fitting, places = np.flatnonzero(gap == gap.min()), wanted_phases == phase
+            picks = self._in_season(times[fitting], np.tile(wanted[places], (members, 1)), rng)
+            chosen[:, places] = firsts[fitting[picks]]
+        values = self._blocks(chosen).reshape(members, -1, len(self.schema.channels))
+        if is_weather(self.schema.channels):
+            lag = tendency_lag(calendar.step)
+            values[:, lag:, TENDENCY] = tendency(values[..., PRESSURE], lag)[:, lag:]
+        return values[:, : len(seconds)]
+
+    def _in_season(
+        self, offered: np.ndarray, wanted: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """For each wanted time, the position of a random offered one near its day of the year."""
+        if not self.calendar.yearly:
+            return rng.integers(len(offered), size=wanted.shape)
+        order = np.argsort(offered % YEAR)
+        season = np.concatenate([offered[order] % YEAR + shift for shift in (-YEAR, 0, YEAR)])
+        reach = self.config.season_days * DAY
+        low, high = (np.searchsorted(season, wanted % YEAR + shift) for shift in (-reach, reach))
+        return order[rng.integers(low, np.maximum(high, low + 1)) % len(order)]
+
+    def state(self) -> Arrays:
+        return super().state() | flatten("stretches", self.stretches)
+
+    def restore(self, state: Arrays) -> None:
+        super().restore(state)
+        self.stretches = rebuild("stretches", Stretches, state)

@@ -1,0 +1,84 @@
+"""Between a user's channels and continuous variables with their usual cycles removed."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import xarray as xr
+
+from ...physics import is_weather
+from ...postprocess.projection import Constraints
+from ..base import Arrays
+from .calendar import Calendar, fit_waves, waves
+from .parts import flatten, rebuild
+from .stretches import Stretches
+from .table import TableVariables
+from .weather import WeatherVariables
+
+CROSSED_HARMONICS = 4
+CHUNK = 20_000  # steps at a time, since their waves take far more memory than they do
+
+
+@dataclass(frozen=True)
+class Cycles:
+    """Each variable's mean by season, weekday and time of day."""
+
+    frequencies: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def fit(cls, seconds: np.ndarray, numbers: np.ndarray, calendar: Calendar) -> Self:
+        frequencies = calendar.frequencies(CROSSED_HARMONICS)
+        return cls(frequencies, fit_waves(seconds, numbers, frequencies).astype(np.float32))
+
+    def __call__(self, seconds: np.ndarray) -> np.ndarray:
+        chunks = np.array_split(seconds.ravel(), seconds.size // CHUNK + 1)
+        means = np.concatenate([waves(chunk, self.frequencies) @ self.weights for chunk in chunks])
+        return means.reshape(*seconds.shape, -1)
+
+
+@dataclass(frozen=True)
+class Anomalies:
+    variables: WeatherVariables | TableVariables
+    cycles: Cycles
+    standardised: bool  # every training window had mean 0 and SD 1 in every channel
+
+    @classmethod
+    def fit(
+        cls, train: xr.DataArray, stretches: Stretches, calendar: Calendar, rng: np.random.Generator
+    ) -> Self:
+        variables: WeatherVariables | TableVariables
+        if is_weather(train["channel"].values):
+            rows = stretches.values.reshape(-1, train.sizes["channel"])
+            variables = WeatherVariables.fit(rows, calendar.step, Constraints.fit(train), rng)
+        else:
+            variables = TableVariables.fit(stretches, calendar, rng)
+        cycles = Cycles.fit(stretches.seconds, variables.encode(stretches.values, rng), calendar)
+        some = train.values[:: len(train) // 200 + 1]
+        standardised = np.allclose([some.mean(axis=1), some.std(axis=1) - 1], 0, atol=1e-4)
+        return cls(variables, cycles, standardised)
+
+    def encode(self, stretches: Stretches, rng: np.random.Generator) -> np.ndarray:
+        numbers = self.variables.encode(stretches.values, rng) - self.cycles(stretches.seconds)
+        return numbers.astype(np.float32)
+
+    def decode(self, anomalies: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        """(row, time, channel), without the first `variables.lead` steps."""
+        seconds = np.broadcast_to(seconds, anomalies.shape[:2])
+        values = self.variables.decode(anomalies + self.cycles(seconds), seconds)
+        if self.standardised:
+            values -= values.mean(axis=1, keepdims=True)
+            values /= values.std(axis=1, keepdims=True).clip(1e-12)
+        return values
+
+    def state(self) -> Arrays:
+        return flatten("anomalies", self)
+
+    @classmethod
+    def restore(cls, state: Arrays, channels: list[str]) -> Self:
+        kind = WeatherVariables if is_weather(channels) else TableVariables
+        return cls(
+            rebuild("anomalies/variables", kind, state),
+            rebuild("anomalies/cycles", Cycles, state),
+            rebuild("anomalies/standardised", bool, state),
+        )

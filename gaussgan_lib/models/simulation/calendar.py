@@ -1,0 +1,119 @@
+"""The cycles that a record is long enough to show, and the times at which to generate."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ...errors import InputError
+from ...physics import is_weather
+from .stretches import DAY, WEEK, YEAR, Stretches, clock_of, to_seconds
+
+LONGEST_UNSEEN_SEASON = 45 * DAY
+FEWEST_CYCLES = 3
+LAST_YEAR = 9999
+
+
+def waves(seconds: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """(..., 1 + 2 frequencies): a constant, then a cosine and a sine at each frequency in Hz."""
+    turns = seconds[..., None] * frequencies
+    angle = (turns - np.floor(turns)).astype(np.float32) * np.float32(2 * np.pi)
+    constant = np.ones((*seconds.shape, 1), np.float32)
+    return np.concatenate([constant, np.cos(angle), np.sin(angle)], axis=-1)
+
+
+def fit_waves(seconds: np.ndarray, values: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """Least-squares weights of `waves` for (..., variable) values."""
+    basis = waves(seconds.ravel(), frequencies).astype(np.float64)
+    targets = values.reshape(len(basis), values.shape[-1])
+    # The small ridge settles frequencies that the steps cannot tell apart.
+    return np.linalg.solve(basis.T @ basis + 0.1 * np.eye(basis.shape[1]), basis.T @ targets)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Times are seconds since 1970 in UTC. Undated data has no cycles, bar weather's day."""
+
+    dated: bool
+    step: float
+    starts: np.ndarray  # of the training windows
+    yearly: int  # how many harmonics each cycle has
+    weekly: int
+    daily: int
+
+    @classmethod
+    def fit(cls, train: xr.DataArray, stretches: Stretches, dated: bool) -> Self:
+        starts, step = clock_of(train)
+        seconds, weather = stretches.seconds.ravel(), is_weather(train["channel"].values)
+        seen = seconds.size * step if dated or weather else 0
+        season = np.sort(seconds % YEAR)
+        all_seasons = np.diff(season, append=season[0] + YEAR).max() < LONGEST_UNSEEN_SEASON
+
+        def harmonics(period: float, most: int, shown: Any) -> int:
+            return min(most, int(period / step / 2)) if shown else 0
+
+        return cls(
+            dated,
+            step,
+            starts,
+            yearly=harmonics(YEAR, 3, dated and all_seasons),
+            weekly=harmonics(WEEK, 3, not weather and seen >= FEWEST_CYCLES * WEEK),
+            daily=harmonics(DAY, 12, seen >= FEWEST_CYCLES * DAY),
+        )
+
+    def frequencies(self, crossed: int = 0) -> np.ndarray:
+        """Every cycle's harmonics. The first `crossed` daily ones vary with season and weekday."""
+        year, week, day = (
+            np.arange(1, count + 1) / period
+            for count, period in ((self.yearly, YEAR), (self.weekly, WEEK), (self.daily, DAY))
+        )
+        slow = np.concatenate([year[:2], week])
+        sidebands = day[:crossed, None] + np.concatenate([slow, -slow])
+        return np.concatenate([year, week, day, sidebands.ravel()])
+
+    def chain_starts(
+        self, count: int, chains: int, length: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """(chain, window): starts of training windows, at least `count` of them.
+
+        The chains begin evenly round the year, and their windows follow each other in time.
+        """
+        steps = np.unique(np.round((self.starts - self.starts.min()) / self.step).astype(int))
+        period = self.window_period(length)
+        in_order = steps[np.lexsort((steps, steps % period))] * self.step + self.starts.min()
+        by_season = np.argsort(in_order % YEAR + rng.random(len(in_order)) * WEEK)
+        first = by_season[((np.arange(chains) + rng.random()) / chains * len(steps)).astype(int)]
+        following = rng.permutation(first)[:, None] + np.arange(-(-count // chains))
+        return in_order[following % len(steps)]
+
+    def window_period(self, length: int) -> int:
+        """The fewest strides that hold a window, in steps."""
+        stride = np.gcd.reduce(np.round((self.starts - self.starts[0]) / self.step).astype(int))
+        return int(-(-length // stride) * stride) if 0 < stride <= 2 * length else length
+
+    def span(self, start: Any, end: Any, most: int) -> np.ndarray:
+        """The times on the training data's grid from `start` to `end`, both included."""
+        origin = self.starts[0]
+        first, last = ((_seconds_of(date) - origin) / self.step for date in (start, end))
+        first, last = np.ceil(first - 1e-4), np.floor(last + 1e-4)
+        if last < first:
+            raise InputError(f"There is no time step from {start} to {end}; give the start first.")
+        if last - first >= most:
+            raise InputError(
+                f"From {start} to {end} are {last - first + 1:,.0f} steps, but at most {most:,} "
+                "can be simulated at once. Ask for a shorter span or fewer members."
+            )
+        return origin + np.arange(first, last + 1) * self.step
+
+
+def _seconds_of(date: Any) -> float:
+    try:
+        # A bare number is a year, not nanoseconds.
+        stamp = pd.Timestamp(str(date) if isinstance(date, int | float) else date)
+    except (TypeError, ValueError):
+        stamp = pd.NaT
+    if pd.isna(stamp) or not 1 <= stamp.year <= LAST_YEAR:
+        raise InputError(f"{date!r} is not a date; write it like 2030-01-01 or 2030-01-01 23:00.")
+    return float(to_seconds(stamp.to_datetime64()))

@@ -1,0 +1,151 @@
+"""Between a variable as it was recorded and a continuous number that is easy to model."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+SAME = 1e-4  # values closer than this many SDs are one level
+COMMON = 10  # sightings that make a level more than an accident
+PILE = 0.002  # the share of equal values that makes an extreme a bound
+TOLERATED_SLOPE = 2.0
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The values that a rounded variable takes, and the cell of the number line that each owns.
+
+    A variable that is not rounded has no levels, and passes unchanged.
+    """
+
+    values: np.ndarray
+    edges: np.ndarray
+
+    @classmethod
+    def fit(cls, recorded: np.ndarray) -> Self:
+        quantum = SAME * recorded.std() or 1.0
+        _, first, counts = np.unique(
+            np.round(recorded / quantum), return_index=True, return_counts=True
+        )
+        values = recorded[first]
+        gaps = np.diff(values)
+        wide = gaps[gaps > 2 * quantum]
+        repeats = len(values) <= len(recorded) / 8 and len(wide) > len(gaps) / 2
+        if not len(wide) or not (repeats or (recorded % 1 == 0).all()):
+            return cls(np.empty(0), np.empty(0))
+        values, counts = _with_unseen(values, counts, np.quantile(wide, 0.5, method="lower"))
+        # A rare level gets a narrow cell, so that the density between levels is smooth.
+        share = (counts[:-1] + COMMON) / (counts[:-1] + counts[1:] + 2 * COMMON)
+        inner = values[:-1] + np.diff(values) * share
+        return cls(values, np.r_[2 * values[0] - inner[0], inner, 2 * values[-1] - inner[-1]])
+
+    def spread(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Each value moved to a random place in its cell."""
+        if not len(self.values):
+            return recorded
+        cell = np.searchsorted(self.edges[1:-1], recorded)
+        return rng.uniform(self.edges[cell], self.edges[cell + 1])
+
+    def round(self, numbers: np.ndarray) -> np.ndarray:
+        if not len(self.values):
+            return numbers
+        return self.values[np.searchsorted(self.edges[1:-1], numbers)]
+
+
+def _with_unseen(values: np.ndarray, counts: np.ndarray, spacing: float) -> tuple:
+    """Add the levels that the tails, and the range just beyond, happened not to show."""
+    ends = np.arange(1, min(len(values) // 4 + 1, 1000)) * spacing
+    rare = np.minimum(counts[:-1], counts[1:]) < COMMON
+    missing = (rare * (np.round(np.diff(values) / spacing) - 1)).clip(0, 20).astype(int)
+    between = [
+        values[gap] + spacing * np.arange(1, missing[gap] + 1) for gap in np.flatnonzero(missing)
+    ]
+    unseen = np.concatenate([values[0] - ends, *between, values[-1] + ends])
+    unseen = unseen.round(9 - int(np.log10(spacing)))  # 0.1 + 0.2 is to be 0.3
+    values, counts = np.r_[values, unseen], np.r_[counts, np.zeros(len(unseen))]
+    order = np.argsort(values)
+    return values[order], counts[order]
+
+
+def plain_bounds(recorded: np.ndarray) -> np.ndarray:
+    """(lower, upper): a sign that never changes, a full share or percentage, or a pile-up."""
+    low, high = recorded.min(), recorded.max()
+    bounds = [0 if low >= 0 else -np.inf, 0 if high <= 0 else np.inf]
+    for full in (1, 100):
+        if 0.95 * full <= high <= full:
+            bounds[1] = full
+        if -full <= low <= -0.95 * full:
+            bounds[0] = -full
+    for side, extreme in enumerate((low, high)):
+        if (recorded == extreme).sum() >= max(3, PILE * len(recorded)):
+            bounds[side] = extreme
+    return np.array(bounds, dtype=float)
+
+
+@dataclass(frozen=True)
+class Warp:
+    """A rising, piecewise linear map to numbers of mean 0 and SD 1.
+
+    It is straight wherever the variable is roughly Gaussian, which keeps linear relations linear.
+    It stretches a pile-up at a bound and shrinks a very long tail. A value that is often hit
+    exactly, such as a zero, owns a whole interval.
+    """
+
+    recorded: np.ndarray
+    warped: np.ndarray
+
+    @classmethod
+    def fit(cls, recorded: np.ndarray, rng: np.random.Generator) -> Self:
+        ordered, count = np.sort(recorded), len(recorded)
+        reach = max(-ndtri(min(COMMON / count, 0.5)), 1.0)
+        ranks = np.r_[0, ndtr(np.linspace(-reach, reach, 25)) * count, count - 1].astype(int)
+        knots = np.r_[ordered[ranks], [0.0] * int((ordered == 0).sum() >= max(3, PILE * count))]
+        # A repeated value has a knot at its first and at its last rank.
+        ends = [np.searchsorted(ordered, knots), np.searchsorted(ordered, knots, "right") - 1]
+        ranks = np.unique(ends)
+        knots = ordered[ranks]
+        gaussian = np.diff(ndtri((ranks + 0.5) / count))
+        straight = np.diff(knots) / (recorded.std() or 1)
+        widths = straight.clip(gaussian / TOLERATED_SLOPE, gaussian * TOLERATED_SLOPE)
+        warp = cls(knots, np.r_[0, widths.cumsum()])
+        numbers = warp.apply(recorded, rng)
+        return cls(knots, (warp.warped - numbers.mean()) / numbers.std())
+
+    def apply(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        knots, warped = self._extended()
+        highest = np.interp(recorded, knots, warped)
+        lowest = -np.interp(-recorded, -knots[::-1], -warped[::-1])
+        return lowest + rng.random(recorded.shape) * (highest - lowest)
+
+    def undo(self, numbers: np.ndarray) -> np.ndarray:
+        knots, warped = self._extended()
+        return np.interp(numbers, warped, knots)
+
+    def _extended(self) -> tuple[np.ndarray, np.ndarray]:
+        """The outermost pieces go on straight, so new records can be set."""
+        warped = np.r_[self.warped[0] - 50, self.warped, self.warped[-1] + 50]
+        slope = np.diff(self.recorded) / np.diff(self.warped)
+        low, high = self.recorded[0] - 50 * slope[0], self.recorded[-1] + 50 * slope[-1]
+        return np.r_[low, self.recorded, high], warped
+
+
+@dataclass(frozen=True)
+class Scale:
+    levels: Levels
+    warp: Warp
+    bounds: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, recorded: np.ndarray, rng: np.random.Generator, bounds: tuple | None = None
+    ) -> Self:
+        levels = Levels.fit(recorded)
+        limits = plain_bounds(recorded) if bounds is None else np.array(bounds, dtype=float)
+        return cls(levels, Warp.fit(levels.spread(recorded, rng), rng), limits)
+
+    def encode(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return self.warp.apply(self.levels.spread(recorded, rng), rng)
+
+    def decode(self, numbers: np.ndarray) -> np.ndarray:
+        return self.levels.round(self.warp.undo(numbers)).clip(*self.bounds)

@@ -1,0 +1,90 @@
+"""Generators that also give one long, dated series."""
+
+import warnings
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ...errors import InputError
+from ..base import Arrays, Generator, require_seed
+from .calendar import LONGEST_UNSEEN_SEASON, Calendar
+from .parts import flatten, rebuild
+from .stretches import YEAR, Stretches, to_time
+
+MOST_SIMULATED_VALUES = 2 * 10**8
+
+
+class Simulator(Generator):
+    calendar: Calendar
+
+    def read_calendar(self, train: xr.DataArray) -> Stretches:
+        """Fit `calendar`, and return the training data as unbroken as its coordinates allow."""
+        joined = Stretches.joined(train)
+        stretches = joined or Stretches.apart(train)
+        self.calendar = Calendar.fit(train, stretches, dated=joined is not None)
+        return stretches
+
+    @abstractmethod
+    def run(
+        self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
+    ) -> np.ndarray:
+        """(member, time, channel) values at these evenly spaced times."""
+
+    def simulate(
+        self,
+        start: Any,
+        end: Any,
+        *,
+        seed: int = 0,
+        members: int | None = None,
+        history: Any = None,
+    ) -> xr.DataArray:
+        """One unbroken (time, channel) series at the training data's step, in its units.
+
+        Args:
+            start, end: Both are included. They are UTC unless they carry an offset, and a date
+                alone means its midnight.
+            members: The size of an ensemble, which is (sequence, time, channel).
+            history: A dated (time, channel) record to continue. Only what precedes `start` is used.
+        """
+        require_seed(seed)
+        if not self.calendar.dated:
+            raise InputError(
+                f"This {self.name} was fitted on windows that form no dated record, so it has no "
+                "calendar to simulate. Draw windows with sample, or fit it on a table with dates."
+            )
+        count = 1 if members is None else members
+        if not isinstance(count, int | np.integer) or count < 1:
+            raise InputError(f"The members must be a whole number from 1 up, not {members!r}.")
+        most = MOST_SIMULATED_VALUES // (count * len(self.schema.channels))
+        seconds = self.calendar.span(start, end, most)
+        self._warn_of_unseen_seasons(seconds)
+        values = self.run(seconds, int(count), history, np.random.default_rng(seed))
+        source = f"{self.name} fitted on {self.schema.source}"
+        series = self.schema.label(values[0] if members is None else values, source)
+        return series.assign_coords(time=to_time(seconds))
+
+    def _warn_of_unseen_seasons(self, seconds: np.ndarray) -> None:
+        if self.calendar.yearly or self.calendar.step > YEAR / 2:
+            return
+        seen, asked = (t[:: len(t) // 500 + 1] for t in (self.calendar.starts, seconds))
+        apart = np.abs((asked[:, None] - seen + YEAR / 2) % YEAR - YEAR / 2).min(axis=1)
+        if apart.max() > LONGEST_UNSEEN_SEASON:
+            warnings.warn(
+                "The training data does not cover a whole year, so the series has no seasons: "
+                "every month looks like the months that were seen.",
+                stacklevel=3,
+            )
+
+    def refuse_history(self, history: Any) -> None:
+        if history is not None:
+            raise InputError(f"{self.name} cannot continue a history; autoregressive can.")
+
+    def state(self) -> Arrays:
+        return Generator.state(self) | flatten("calendar", self.calendar)
+
+    def restore(self, state: Arrays) -> None:
+        Generator.restore(self, state)
+        self.calendar = rebuild("calendar", Calendar, state)

@@ -1,0 +1,118 @@
+"""Any other channels as free variables, keeping the rules that the record plainly obeys."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .calendar import Calendar
+from .scales import Scale, plain_bounds
+from .stretches import DAY, Stretches
+
+EXACT = 1e-6  # of an SD
+FEWEST_DAYS = 20
+FEWEST_ROWS_IN_ORDER = 200
+
+
+@dataclass(frozen=True)
+class TableVariables:
+    """One variable for each channel that does not follow from the others.
+
+    Kept are: constants, repeats and other exact sums; one channel that never passes another
+    which it runs close to; times of day that are always zero; and, through `Scale`, bounds,
+    exact zeros and rounding.
+    """
+
+    free: np.ndarray  # the channels that are modelled
+    scales: list[Scale]
+    mixing: np.ndarray  # (1 + free, channel): each channel from a constant and the free ones
+    bounds: np.ndarray  # (2, channel)
+    ordered: np.ndarray  # (pair, 2): a lower and an upper channel
+    idle: np.ndarray  # (step of the day, channel): true where always zero
+    lead: int = 0
+
+    @classmethod
+    def fit(cls, stretches: Stretches, calendar: Calendar, rng: np.random.Generator) -> Self:
+        rows = stretches.values.reshape(-1, stretches.values.shape[-1])
+        free, mixing = _exact_relations(rows)
+        return cls(
+            free,
+            [Scale.fit(rows[:, channel], rng) for channel in free],
+            mixing,
+            np.transpose([plain_bounds(column) for column in rows.T]),
+            _ordered_pairs(rows, free),
+            _idle_times(rows, stretches.seconds.ravel(), calendar),
+        )
+
+    def names(self, channels: list[str]) -> list[str]:
+        return [channels[channel] for channel in self.free]
+
+    def encode(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        pairs = zip(self.scales, self.free, strict=True)
+        return np.stack([scale.encode(values[..., channel], rng) for scale, channel in pairs], -1)
+
+    def decode(self, numbers: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        free = np.stack([scale.decode(numbers[..., i]) for i, scale in enumerate(self.scales)], -1)
+        free[self.idle[:, self.free][_slot(seconds, len(self.idle))]] = 0
+        for lower, upper in self.ordered:
+            free[..., lower] = np.minimum(free[..., lower], free[..., upper])
+        return (self.mixing[0] + free @ self.mixing[1:]).clip(*self.bounds)
+
+
+def _exact_relations(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The free channels, and every channel as a constant plus a sum of those."""
+    count, channels = rows.shape
+    mean, sd = rows.mean(axis=0), rows.std(axis=0)
+    varies = np.flatnonzero(np.ptp(rows, axis=0) > 0)
+    standard = (rows - mean) / np.where(sd > 0, sd, 1)
+    correlation = standard.T @ standard / count
+    free: list[int] = []
+    weights = np.zeros((channels, channels))
+    # Small channels come first, so that a total follows from its parts.
+    for channel in varies[np.argsort((mean**2 + sd**2)[varies], kind="stable")]:
+        share = np.linalg.lstsq(correlation[np.ix_(free, free)], correlation[free, channel])[0]
+        if len(free) < count / 2 and 1 - share @ correlation[free, channel] < EXACT**2:
+            found = share * sd[channel] / sd[free] * (np.abs(share) > EXACT)
+            weights[free, channel] = _tidied(found, EXACT * np.abs(found))
+        else:
+            free.append(channel)
+            weights[channel, channel] = 1
+    offset = rows[0] - rows[0] @ weights
+    offset[varies] = _tidied(offset[varies], EXACT * sd[varies])
+    # A table of constants keeps one variable, which nothing depends on.
+    kept = np.array(sorted(free) or [0])
+    return kept, np.vstack([offset, weights[kept]])
+
+
+def _tidied(numbers: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
+    """Whole numbers made exact, so that a repeated channel is equal to the last bit."""
+    return np.where(np.abs(numbers - numbers.round()) <= tolerance, numbers.round(), numbers)
+
+
+def _ordered_pairs(rows: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """Such as a dew point and a temperature, or a day's low and its high; highest pairs first."""
+    columns = np.ascontiguousarray(rows[:, free].T)
+    falling = np.argsort(-columns.mean(axis=1)) if len(rows) >= FEWEST_ROWS_IN_ORDER else []
+    pairs = [
+        (lower, upper)
+        for place, upper in enumerate(falling)
+        for lower in falling[place + 1 :]
+        if columns[lower].max() > columns[upper].min() and (columns[lower] <= columns[upper]).all()
+    ]
+    return np.array(pairs, dtype=int).reshape(-1, 2)
+
+
+def _slot(seconds: np.ndarray, slots: int) -> np.ndarray:
+    return (seconds % DAY / DAY * slots + 1e-6).astype(int) % slots
+
+
+def _idle_times(rows: np.ndarray, seconds: np.ndarray, calendar: Calendar) -> np.ndarray:
+    """Such as a solar panel's nights: zero too often for chance, given the channel's zeros."""
+    if not calendar.daily:
+        return np.zeros((1, rows.shape[1]), dtype=bool)
+    slots = min(round(DAY / calendar.step), 1440)
+    slot = _slot(seconds, slots)
+    seen = np.bincount(slot, minlength=slots)[:, None]
+    busy = np.transpose([np.bincount(slot, column != 0, slots) for column in rows.T])
+    expected = seen * (rows != 0).mean(axis=0)
+    return (busy == 0) & (seen >= FEWEST_DAYS) & (expected > 7)

@@ -1,0 +1,95 @@
+"""Weather as five free variables, from which all eleven channels follow."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...physics import CHANNELS, relative_humidity, vapour_pressure_deficit
+from ...postprocess.projection import PRESSURE, Constraints
+from .scales import Levels, Scale
+from .stretches import DAY, HOUR
+
+TENDENCY = CHANNELS.index("pressure_tendency")
+FREE = (-np.inf, np.inf)
+
+
+def tendency_lag(step: float) -> int:
+    """Three hours in steps; 0, which makes the tendency 0, if that is no whole number."""
+    return int(3 * HOUR / step) if 3 * HOUR % step == 0 else 0
+
+
+def tendency(pressure: np.ndarray, lag: int) -> np.ndarray:
+    """The change over `lag` steps of (..., time) pressures, and 0 at the start."""
+    change = np.zeros_like(pressure)
+    if lag:
+        change[..., lag:] = pressure[..., lag:] - pressure[..., :-lag]
+    return change
+
+
+@dataclass(frozen=True)
+class WeatherVariables:
+    """Temperature, dew-point depression, pressure, u and v.
+
+    A station's calms and steps of speed and direction are kept, by rounding the wind as it did.
+    """
+
+    scales: list[Scale]
+    speeds: Levels
+    directions: Levels
+    lead: int  # steps that `decode` uses up, because the tendency looks back
+
+    @classmethod
+    def fit(
+        cls, rows: np.ndarray, step: float, constraints: Constraints, rng: np.random.Generator
+    ) -> Self:
+        speeds, directions = Levels.fit(rows[:, 3]), Levels.fit(_direction(rows)[rows[:, 3] > 0])
+        pressures = (constraints.lower[PRESSURE], constraints.upper[PRESSURE])
+        bounds = [FREE, (0, np.inf), pressures, FREE, FREE]
+        base = _base(rows, speeds, directions, rng)
+        scales = [Scale.fit(column, rng, bound) for column, bound in zip(base, bounds, strict=True)]
+        return cls(scales, speeds, directions, tendency_lag(step))
+
+    def names(self, channels: list[str]) -> list[str]:
+        return ["temperature", "dew_point_depression", "pressure", "u", "v"]
+
+    def encode(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        base = _base(values, self.speeds, self.directions, rng)
+        return np.stack([s.encode(x, rng) for s, x in zip(self.scales, base, strict=True)], -1)
+
+    def decode(self, numbers: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        temperature, depression, pressure, u, v = (
+            scale.decode(numbers[..., index]) for index, scale in enumerate(self.scales)
+        )
+        dew_point = temperature - depression
+        humidity = relative_humidity(temperature, dew_point)
+        speed = self.speeds.round(np.hypot(u, v)).clip(0)
+        towards = np.where(speed == 0, 0.0, self.directions.round(_wrapped(np.arctan2(u, v))))
+        hour = seconds % DAY / DAY * 2 * np.pi
+        channels = [
+            *(temperature, dew_point, pressure, speed, np.sin(towards), np.cos(towards)),
+            *(humidity, np.sin(hour), np.cos(hour)),
+            vapour_pressure_deficit(temperature, humidity),
+            tendency(pressure, self.lead),
+        ]
+        return np.stack(channels, axis=-1)[:, self.lead :]
+
+
+def _wrapped(angle: np.ndarray) -> np.ndarray:
+    """With the seam at 5 degrees, between the steps of a station's vane and not on one."""
+    return (angle - np.radians(5)) % (2 * np.pi) + np.radians(5)
+
+
+def _direction(values: np.ndarray) -> np.ndarray:
+    return _wrapped(np.arctan2(values[..., 4], values[..., 5]))
+
+
+def _base(
+    values: np.ndarray, speeds: Levels, directions: Levels, rng: np.random.Generator
+) -> list[np.ndarray]:
+    temperature, dew_point, pressure, speed = np.moveaxis(values[..., :4], -1, 0)
+    any_direction = rng.uniform(0, 2 * np.pi, speed.shape)
+    towards = np.where(speed == 0, any_direction, directions.spread(_direction(values), rng))
+    speed = speeds.spread(speed, rng)
+    depression = (temperature - dew_point).clip(0).round(9)
+    return [temperature, depression, pressure, speed * np.sin(towards), speed * np.cos(towards)]
