@@ -3,14 +3,21 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..series import Schema, as_sequences, source_of
-from .windows import cut, is_dated, on_grid
+from ..series import DIMS, Schema, as_sequences, source_of
+from .overlap import overlaps
+from .read import read
+from .steps import is_dated, later, on_grid
+from .windows import choose_window, cut, cut_each
 
 LONG_RECORD = np.timedelta64(5 * 365 - 31, "D")  # five years, less a ragged start or end
+RAGGED_END = np.timedelta64(7, "D")  # so few days into a year do not make it a held-out year
 BLOCKS = 10
+MOST_NAMED_GROUPS = 50  # more sequences than this are grouped in as many blocks
+SHAPES = (DIMS, DIMS[1:])
 
 
 class Split:
@@ -18,6 +25,8 @@ class Split:
 
     Groups are the units that are independent of each other, such as subjects or years.
     """
+
+    stride: int | None = None  # between windows, where `split` cut them
 
     def __init__(
         self, train: Any, test: Any, train_groups: Any = None, test_groups: Any = None
@@ -54,22 +63,116 @@ def _with_groups(sequences: xr.DataArray, groups: Any, what: str) -> xr.DataArra
     return sequences.assign_coords(group=("sequence", groups))
 
 
-def split(record: xr.DataArray, length: int = 168, stride: int = 24) -> Split:
-    """Hold out the end of a record behind a gap of one window, then cut both parts."""
-    record = on_grid(record)
+def split(
+    data: Any,
+    length: int | None = None,
+    stride: int | None = None,
+    *,
+    groups: Any = None,
+    **options: Any,
+) -> Split:
+    """Hold out a part of the data, then cut both parts into windows.
+
+    Held out is the last fifth of the subjects where there are any, else of the sequences. Of one
+    record it is the last two calendar years of five or more, else the last fifth, behind a gap of
+    one window. Windows that touch a gap are dropped and counted.
+
+    Args:
+        data: What `read` returns, or anything that it takes, with its `options`.
+        length, stride: In steps; by default chosen from the time step and the amount of data.
+        groups: The subject of each sequence.
+    """
+    series = data if _is_ready(data) and not options else read(data, **options)
+    if groups is not None:
+        if series.ndim == 2:
+            raise InputError("groups= labels sequences. For a table, name its column with group=.")
+        series = _with_groups(series, groups, "groups")
+    if series.ndim == 3 and len(series) == 1:
+        series = _as_record(series)
+    series = on_grid(series) if series.ndim == 2 else series
+    length, stride = choose_window(series, length, stride)
+    parts = (_split_record if series.ndim == 2 else _split_sequences)(series, length, stride)
+    for part, name in zip(parts, ("training", "held-out"), strict=True):
+        if not len(part):
+            raise InputError(_why_empty(series, part, name, stride))
+    result = Split(*parts)
+    result.stride = stride
+    return result
+
+
+def _is_ready(data: Any) -> bool:
+    """Whether `data` is ours already. A second pass through `read` could undo its options."""
+    is_ours = isinstance(data, xr.DataArray) and "source" in data.attrs and "units" in data.coords
+    return is_ours and data.dims in SHAPES and data.size > 0 and data.dtype == np.float64
+
+
+def _as_record(sequences: xr.DataArray) -> xr.DataArray:
+    record = sequences.isel(sequence=0, drop=True)
+    if "start" in sequences.coords and (step := sequences.attrs.get("step_seconds")):
+        record["time"] = later(sequences["start"].values, np.arange(len(record)), step)
+    return record
+
+
+def _split_record(record: xr.DataArray, length: int, stride: int) -> list[xr.DataArray]:
     position = record["position"].values
     by_year = is_dated(record) and np.ptp(record["time"].values) >= LONG_RECORD
     if by_year:
-        year = record["time"].dt.year.values
-        boundary = position[year >= year[-1] - 1][0]
+        time = record["time"].values
+        last_year = (time[-1] - RAGGED_END).astype("datetime64[Y]")
+        boundary = position[time >= last_year - 1][0]
     else:
         boundary = position[len(position) * 4 // 5]
+    train_end, test_start = np.searchsorted(position, [boundary - length, boundary])
     parts = []
-    for rows in (position < boundary - length, position >= boundary):
+    for rows in (slice(train_end), slice(test_start, None)):
         windows = cut(record.isel(time=rows), length, stride)
         if by_year:
-            groups = windows["start"].dt.year.values
+            groups = windows["start"].values.astype("datetime64[Y]").astype(int) + 1970
         else:
             groups = (windows["position"].values - position[0]) * BLOCKS // (np.ptp(position) + 1)
         parts.append(windows.assign_coords(group=("sequence", groups)))
-    return Split(*parts)
+    return parts
+
+
+def _split_sequences(sequences: xr.DataArray, length: int, stride: int) -> list[xr.DataArray]:
+    count = len(sequences)
+    has_subjects = "group" in sequences.coords and len(pd.unique(sequences["group"].values)) > 1
+    if not has_subjects:
+        # Neighbours in an array are often alike, so they are grouped in blocks.
+        named = "id" in sequences.coords and count <= MOST_NAMED_GROUPS
+        blocks = MOST_NAMED_GROUPS if "id" in sequences.coords else BLOCKS
+        labels = sequences["id"].values if named else np.arange(count) * blocks // count
+        sequences = sequences.assign_coords(group=("sequence", labels))
+    windows = cut_each(sequences, length, stride)
+    order, names = pd.factorize(windows["group"].values)
+    held_out = order >= len(names) - max(1, round(len(names) / 5))
+    train, test = windows[~held_out], windows[held_out].assign_attrs(dropped=0)
+    if not has_subjects and len(train):
+        shared = overlaps(train.values, test.values)
+        if shared.mean() > 0.5:
+            raise InputError(
+                "Most of these sequences overlap the held-out ones, as shuffled windows of one "
+                "record do. Give the record itself, or the windows in their order of time."
+            )
+        train = train[~shared] if shared.any() else train
+    return [train, test]
+
+
+def _why_empty(series: xr.DataArray, part: xr.DataArray, name: str, stride: int) -> str:
+    length = part.sizes["time"]
+    if dropped := part.attrs["dropped"]:
+        return (
+            f"No {name} window of {length} steps is left: {dropped:,} touch a gap or a missing "
+            "value. Use a shorter length, leave out sparse columns with columns= (--columns), or, "
+            "if the gaps are weekends or the like, use consecutive=True (--consecutive)."
+        )
+    if series.ndim == 3:
+        return (
+            f"At least two sequences (of two subjects, where there are any) need {length} steps "
+            f"or more; the longest here has {series.sizes['time']}. Use a shorter length."
+        )
+    return (
+        f"The data has {len(series):,} steps of {series.shape[1]} channels, but training and "
+        f"held-out windows of {length} steps need at least {5 * (length + stride):,} steps. "
+        "Give a longer record, many sequences, or a shorter length."
+    )

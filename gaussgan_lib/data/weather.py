@@ -1,50 +1,98 @@
 """Hourly weather, split and windowed as in the StatD2GAN paper."""
 
-import pandas as pd
+from pathlib import Path
+from typing import Any
+
 import xarray as xr
 
-from ..errors import require_choice
-from ..physics import ZERO_CELSIUS, weather_record
+from ..errors import InputError, require_choice
+from .download.era5 import download_weather, inspect
+from .read import read
+from .read.files import find_files, is_files
 from .simulate_weather import CLIMATES, simulate_weather
-from .sites import SITES
+from .sites import PAPER_CITIES, SITES, as_point, as_years, find_site
 from .split import Split, split
 from .store import weather_path
+from .weather_columns import eleven_channels
 
 
 def load_weather(
-    source: str | None = None, years: tuple[int, int] | None = None, seed: int = 0
+    source: Any = None,
+    years: tuple[int, int] | None = None,
+    seed: int = 0,
+    *,
+    pressure: str | None = None,
+    provider: str | None = None,
+    **options: Any,
 ) -> xr.DataArray:
     """The whole (time, channel) record behind `weather`."""
+    years = as_years(years)
     if source is None:
         source = "plymouth" if weather_path("plymouth").exists() else "simulated"
-    require_choice("site", source, [*SITES, *CLIMATES])
-    if source in CLIMATES:
+    if isinstance(source, str) and (name := source.strip().lower()) in [*SITES, *CLIMATES]:
+        source = name
+    elif isinstance(source, str) and source.isidentifier() and not Path(source).exists():
+        require_choice("site", source, [*SITES, *CLIMATES])
+    elif not (isinstance(source, str | tuple | list) and as_point(source)):
+        record = read(source, **options)
+        stem = find_files(source)[0].name.split(".csv")[0] if is_files(source) else "user data"
+        location = stem.rpartition(".")[0] or stem
+        return _within(eleven_channels(record, pressure), years).assign_attrs(location=location)
+    if options:
+        raise InputError(f"{', '.join(options)} applies to a file, not to {source!r}.")
+    if isinstance(source, str) and source in CLIMATES:
         return simulate_weather(source, years or (2010, 2019), seed).assign_attrs(location=source)
-    table = pd.read_csv(weather_path(source), index_col="valid_time", parse_dates=True)
-    if years:
-        table = table.loc[str(years[0]) : str(years[1])]
-    base = {
-        "temperature": table["t2m"] - ZERO_CELSIUS,
-        "dew_point": table["d2m"] - ZERO_CELSIUS,
-        "pressure": table["msl" if "msl" in table else "sp"] / 100,
-        "u": table["u10"],
-        "v": table["v10"],
-    }
-    return weather_record(
-        pd.DataFrame(base),
-        source=f"{source} ({SITES[source].provider})",
-        location=source,
-        pressure_level="sea" if "msl" in table else "surface",
-    )
+    return _site_record(source, years, pressure, provider)
+
+
+def _site_record(
+    place: Any, years: tuple[int, int] | None, pressure: str | None, provider: str | None
+) -> xr.DataArray:
+    name, site = find_site(place)
+    record = read(download_weather(name, site, years, provider))
+    stored = inspect(name)
+    record.attrs = {"source": f"{name} ({stored.label})", "location": name}
+    # A download may have been widened since, which must not change what the bare name gives.
+    if years is None and (stored.provider or name in PAPER_CITIES):
+        record = _within(record, site.years, whole=False)
+    return eleven_channels(_within(record, years), pressure)
+
+
+def _within(
+    record: xr.DataArray, years: tuple[int, int] | None, whole: bool = True
+) -> xr.DataArray:
+    if years is None:
+        return record
+    year = record["time"].dt.year.values
+    if whole and not year[0] <= years[0] <= years[1] <= year[-1]:
+        raise InputError(
+            f"{record.attrs['source']} holds {year[0]} to {year[-1]}, not {years[0]} to "
+            f"{years[1]}. Ask for years that it has, or for ERA5 by (latitude, longitude)."
+        )
+    rows = (years[0] <= year) & (year <= years[1])
+    if not rows.any():
+        raise InputError(f"{record.attrs['source']} has no data in {years[0]} to {years[1]}.")
+    return record.isel(time=rows)
 
 
 def weather(
-    source: str | None = None,
+    source: Any = None,
     years: tuple[int, int] | None = None,
     *,
-    length: int = 168,
-    stride: int = 24,
+    length: int | None = None,
+    stride: int | None = None,
     seed: int = 0,
+    **options: Any,
 ) -> Split:
-    """Weeks of the eleven weather channels, with the last two calendar years held out."""
-    return split(load_weather(source, years, seed), length, stride)
+    """Weeks of the eleven weather channels, with the last two calendar years held out.
+
+    Args:
+        source: A site's name, (latitude, longitude), files, a frame, or "simulated". By default
+            Plymouth if it is in the data folder, else the simulator. Sites are downloaded once.
+        years: (first, last), both included.
+        length, stride: 168 and 24 hours; a record of under 20 weeks gets shorter windows.
+        seed: Of the simulator.
+        options: `pressure`, "sea" or "surface" (by default the first that is there); `provider`,
+            "cds" or "open-meteo"; and for files, the options of `read`.
+    """
+    return split(load_weather(source, years, seed, **options), length, stride)

@@ -1,4 +1,6 @@
-"""Cutting one record into windows that touch no gap."""
+"""Cutting records and sequences into windows that touch no gap."""
+
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -6,44 +8,135 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import InputError
 from ..series import channels_of, labelled, units_of
+from .limits import require_size
+from .steps import is_dated, later, on_grid, steps_a_day, steps_since_midnight
 
-
-def is_dated(record: xr.DataArray) -> bool:
-    return "time" in record.coords and record["time"].dtype.kind == "M"
-
-
-def on_grid(record: xr.DataArray) -> xr.DataArray:
-    """Give each row its `position`, in steps. Dated rows count from the first day's midnight."""
-    if not is_dated(record) or record.sizes["time"] < 2:
-        return record.assign_coords(position=("time", np.arange(record.sizes["time"])))
-    time = record["time"].values
-    steps, counts = np.unique(np.diff(time), return_counts=True)
-    step = steps[counts.argmax()]
-    if steps[0] <= np.timedelta64(0) or ((time - time[0]) % step).any():
-        raise InputError("The time stamps repeat, run backwards or are not evenly spaced.")
-    position = (time - time[0].astype("datetime64[D]")) // step
-    record = record.assign_coords(position=("time", position))
-    return record.assign_attrs(step_seconds=float(step / np.timedelta64(1, "s")))
+USUAL_LENGTHS = (120, 24, 12)
+LONGEST_WHOLE = 512  # sequences in a table up to this length are taken as windows already
+FEWEST_WHOLE = 10
 
 
 def cut(record: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     """Windows of a record from `on_grid`; the attribute `dropped` counts those lost to gaps."""
     span = record["position"].values
-    possible = len(range(-(-span[0] // stride) * stride, span[-1] - length + 2, stride))
-    record = record.isel(time=np.isfinite(record.values).all(axis=1))
-    position = record["position"].values
+    possible = 0
+    if len(span):
+        possible = len(range(-(-span[0] // stride) * stride, span[-1] - length + 2, stride))
+    rows = np.flatnonzero(np.isfinite(record.values).all(axis=1))
+    position = span[rows]
     first = np.arange(max(len(position) - length + 1, 0))
     whole = position[first + length - 1] - position[first] == length - 1
-    first = first[whole & (position[first] % stride == 0)]
-    if len(first):
-        values = sliding_window_view(record.values, length, axis=0).transpose(0, 2, 1)[first]
-    else:
-        values = np.empty((0, length, record.sizes["channel"]))
-    windows = labelled(np.ascontiguousarray(values), channels_of(record), units_of(record))
-    windows = windows.assign_attrs(record.attrs, dropped=possible - len(first))
-    windows = windows.assign_coords(
-        position=("sequence", position[first]), record=("sequence", np.zeros(len(first), int))
-    )
+    first = rows[first[whole & (position[first] % stride == 0)]]
+    number = np.zeros(len(first), int)
+    windows = _gather(record, record.values[None], number, first, length, possible)
+    windows = windows.assign_coords(position=("sequence", span[first]), record=("sequence", number))
     if is_dated(record):
         windows = windows.assign_coords(start=("sequence", record["time"].values[first]))
     return windows
+
+
+def cut_each(sequences: xr.DataArray, length: int, stride: int) -> xr.DataArray:
+    """Windows within each of many sequences, which are padded with NaN to one length."""
+    gridded = on_grid(sequences)
+    position, step = gridded["position"].values, gridded.attrs.get("step_seconds")
+    start = _starts(sequences)
+    steps = lengths_of(sequences)
+    # Windows start at the same time of day, in the sequences that have room for that.
+    skip = np.zeros(len(sequences), int)
+    if start is not None and steps_a_day(step):
+        skip = -steps_since_midnight(start, step) % stride * (steps >= length + stride - 1)
+    counts = np.maximum((steps - skip - length) // stride + 1, 0)
+    number = np.repeat(np.arange(len(sequences)), counts)
+    first = skip[number] + stride * (np.arange(len(number)) - (np.cumsum(counts) - counts)[number])
+    last = first + length - 1
+    missing = ~np.isfinite(sequences.values).all(axis=2)
+    holes = np.cumsum(missing, axis=1, dtype=np.int32)
+    whole = (holes[number, last] == holes[number, first]) & ~missing[number, first]
+    whole &= position[last] - position[first] == length - 1
+    number, first = number[whole], first[whole]
+    windows = _gather(gridded, sequences.values, number, first, length, int(counts.sum()))
+    offset = position[first] - position[0]
+    coords = {"record": number, "position": offset + _along(sequences, "position", 0)[number]}
+    if "record" in sequences.coords:
+        coords["record"] = _along(sequences, "record", 0)[number]
+    if "group" in sequences.coords:
+        coords["group"] = _along(sequences, "group", 0)[number]
+    if start is not None and step:
+        coords["start"] = later(start[number], offset, step)
+    return windows.assign_coords({name: ("sequence", values) for name, values in coords.items()})
+
+
+def _along(sequences: xr.DataArray, name: str, default: int) -> np.ndarray:
+    if name in sequences.coords and sequences[name].dims == ("sequence",):
+        return sequences[name].values
+    return np.full(len(sequences), default)
+
+
+def _starts(sequences: xr.DataArray) -> np.ndarray | None:
+    if is_dated(sequences):
+        return np.full(len(sequences), sequences["time"].values[0])
+    return sequences["start"].values if "start" in sequences.coords else None
+
+
+def _gather(
+    like: xr.DataArray,
+    values: np.ndarray,
+    number: np.ndarray,
+    first: np.ndarray,
+    length: int,
+    possible: int,
+) -> xr.DataArray:
+    require_size(len(first) * length, values.shape[2], "Use a larger stride (--stride).")
+    if len(first):
+        taken = sliding_window_view(values, length, axis=1).transpose(0, 1, 3, 2)[number, first]
+    else:
+        taken = np.empty((0, length, values.shape[2]))
+    windows = labelled(np.ascontiguousarray(taken), channels_of(like), units_of(like))
+    return windows.assign_attrs(like.attrs, dropped=possible - len(first))
+
+
+def lengths_of(sequences: xr.DataArray) -> np.ndarray:
+    """The steps in each sequence, without its padding."""
+    present = ~np.isnan(sequences.values).all(axis=2)
+    return (present.shape[1] - present[:, ::-1].argmax(axis=1)) * present.any(axis=1)
+
+
+def whole_length(series: xr.DataArray) -> int | None:
+    """The length of sequences that are windows already; None for a record or long sequences."""
+    if series.ndim == 2:
+        return None
+    steps = series.sizes["time"]
+    is_table = "id" in series.coords
+    if (is_table and steps > LONGEST_WHOLE) or np.mean(lengths_of(series) == steps) < 0.9:
+        return None
+    return steps if len(series) >= FEWEST_WHOLE else None
+
+
+def choose_window(series: xr.DataArray, length: Any, stride: Any) -> tuple[int, int]:
+    """Check a length and a stride, or choose them from the time step and the amount of data."""
+    day = steps_a_day(series.attrs.get("step_seconds"))
+    if length is None:
+        length = whole_length(series) or _usual_length(series, day)
+    _require_count("length", length)
+    if stride is None:
+        stride = day if day and day <= length else max(1, length // 7)
+    _require_count("stride", stride)
+    return int(length), int(stride)
+
+
+def _usual_length(series: xr.DataArray, day: int | None) -> int:
+    """A week, else a day, else less: the longest that leaves room for a few held-out windows."""
+    lengths = list(USUAL_LENGTHS)
+    if day:
+        calendar = [28] if day == 1 else [7 * day] * (day <= 24) + [day] * (day >= 12)
+        lengths = calendar + [length for length in lengths if length < calendar[-1]]
+    steps = np.array([series.sizes["time"]]) if series.ndim == 2 else lengths_of(series)
+    room = min(steps.sum() // 20, np.quantile(steps, 0.1, method="lower"))
+    if series.ndim == 3 and 4 <= np.median(steps) < lengths[-1]:
+        return int(np.median(steps))
+    return next((length for length in lengths if length <= room), lengths[-1])
+
+
+def _require_count(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 0 < value < 2**31:
+        raise InputError(f"The {name} must be a whole number of steps above 0, not {value!r}.")

@@ -1,0 +1,55 @@
+"""The `gaussgan` command. Each subcommand imports the library only once it runs."""
+
+import argparse
+import sys
+import traceback
+from collections.abc import Sequence
+
+from .. import __version__
+from ..errors import InputError, TrainingDiverged
+from ..sweep import command as sweep
+from . import download, evaluate, generate
+
+COMMANDS = {
+    "evaluate": (evaluate, "judge synthetic data against real data"),
+    "generate": (generate, "fit a model to a file and write synthetic data in the same form"),
+    "download": (download, "fetch weather sites and motion archives"),
+    "sweep": (sweep, "run a notebook for every location, seed and arm of a plan"),
+}
+# 1 and 3 are verdicts, so no failure may end with them.
+BAD_INPUT, CRASHED, INTERRUPTED = 2, 4, 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="gaussgan", description="Generate multivariate time series, and judge them."
+    )
+    parser.add_argument("--version", action="version", version=f"gaussgan {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for name, (module, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        args = build_parser().parse_args(argv)
+        return args.run(args)
+    except InputError as error:
+        return _fail(error, BAD_INPUT)
+    except TrainingDiverged as error:
+        return _fail(error, CRASHED)
+    except MemoryError:
+        return _fail("Out of memory. Use less data, or a larger --stride.", CRASHED)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+    except Exception:
+        traceback.print_exc()
+        return CRASHED
+
+
+def _fail(message: object, status: int) -> int:
+    print("gaussgan:", *str(message).split(), file=sys.stderr)
+    return status

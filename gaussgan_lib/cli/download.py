@@ -1,0 +1,26 @@
+"""gaussgan download NAME..."""
+
+from argparse import ArgumentParser, Namespace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "names",
+        nargs="+",
+        metavar="NAME",
+        help="a site such as bergen, LAT,LON (after -- if it is negative), unimib or motionsense",
+    )
+    parser.add_argument("--years", nargs=2, type=int, metavar=("FIRST", "LAST"))
+    parser.add_argument(
+        "--provider",
+        choices=["cds", "open-meteo"],
+        help="where ERA5 comes from (default: cds if a key is set up, else open-meteo)",
+    )
+
+
+def run(args: Namespace) -> int:
+    from ..data.download import download
+
+    for name in args.names:
+        print(f"{name}: {download(name, args.years, args.provider) or 'needs no download'}")
+    return 0

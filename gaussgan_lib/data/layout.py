@@ -1,0 +1,49 @@
+"""How a user's file looked, so that results can be given back in the same form."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import xarray as xr
+
+FORMAT_VERSION = 1
+# Numbers that stand for dates: the unit and origin of each.
+NUMERIC_DATES = {
+    "serial": ("D", "1899-12-30"),
+    **{f"unix {unit}": (unit, "1970-01-01") for unit in ("s", "ms", "us", "ns")},
+}
+ISO = "%Y-%m-%d %H:%M:%S"
+FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one of these
+
+
+@dataclass
+class Layout:
+    """Kept as JSON in the attribute `layout`, which survives windowing and netCDF."""
+
+    headers: list[str] = field(default_factory=list)  # all the columns that are kept, in order
+    channels: dict[str, str] = field(default_factory=dict)  # the header of each channel
+    units: dict[str, str] = field(default_factory=dict)  # the unit of each channel
+    constants: dict[str, Any] = field(default_factory=dict)  # such as latitude, by header
+    # By header: a strftime format, a key of NUMERIC_DATES, "native" or "number".
+    time: dict[str, str] = field(default_factory=dict)
+    timezone: str | None = None
+    first: str | float = 0  # the first time stamp, in UTC where there is a zone
+    step: float = 1  # between two rows of a "number" column
+    id: str | None = None
+    group: str | None = None
+    separator: str = ","
+    decimal: str = "."
+    units_row: bool = False
+    axes: list[str] | None = None  # of an array
+
+    def to_json(self) -> str:
+        return json.dumps({"version": FORMAT_VERSION, **asdict(self)}, default=str)
+
+    @classmethod
+    def of(cls, series: xr.DataArray) -> Self | None:
+        """None where there is none that this version can follow."""
+        try:
+            fields = json.loads(series.attrs["layout"])
+            return cls(**fields) if fields.pop("version") == FORMAT_VERSION else None
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return None

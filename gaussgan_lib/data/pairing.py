@@ -1,0 +1,119 @@
+"""Putting a synthetic file beside a real one: the same channels, units and windows."""
+
+import logging
+
+import numpy as np
+import xarray as xr
+
+from ..errors import InputError
+from ..physics import is_weather
+from ..series import channels_of, labelled, units_of, unnamed_channels
+from .quantities import standard_unit
+from .read.options import plain
+from .split import Split, split
+from .steps import JITTER, is_dated, on_grid
+from .weather_columns import eleven_channels, lacking, weather_names
+from .windows import choose_window, cut, cut_each, whole_length
+
+TENDENCY_HOURS = 3
+
+log = logging.getLogger(__name__)
+
+
+def as_weather_if_it_is(series: xr.DataArray, weather: bool | None) -> xr.DataArray:
+    """The eleven channels if asked for or, by default, if they determine every column."""
+    channels = channels_of(series)
+    names = weather_names(channels)
+    loses_nothing = len(names) == len(channels) and not {"sea", "surface"} <= set(names)
+    if weather is None and loses_nothing and not lacking(channels):
+        try:
+            return eleven_channels(series)
+        except InputError as error:
+            log.warning(f"{error} The columns are taken as they are.")
+    return eleven_channels(series) if weather else series
+
+
+def pair(
+    real: xr.DataArray,
+    synthetic: xr.DataArray,
+    length: int | None = None,
+    stride: int | None = None,
+    weather: bool | None = None,
+) -> tuple[Split, xr.DataArray]:
+    """The split real data and the synthetic windows, from two results of `read`."""
+    synthetic = on_grid(synthetic) if synthetic.ndim == 2 else synthetic
+    ours, theirs = channels_of(real), channels_of(synthetic)
+    is_timed = is_dated(synthetic) or "start" in synthetic.coords
+    if weather is None and not (is_weather(theirs) or (is_timed and not lacking(theirs))):
+        weather = False
+    elif weather is None and is_weather(theirs) and not lacking(ours):
+        weather = True
+    real = as_weather_if_it_is(real, weather)
+    data = split(real, whole_length(synthetic) if length is None else length, stride)
+    _require_same_step(data.train, synthetic)
+    if is_weather(channels_of(real)) and not is_weather(theirs):
+        synthetic = _synthetic_weather(synthetic, real.attrs.get("pressure_level"))
+        if synthetic.ndim == 3 and synthetic.sizes["time"] == data.train.sizes["time"]:
+            # A file of separate windows cannot hold their first tendencies, so none is compared.
+            for windows in (data.train, data.test):
+                windows.values[:, :TENDENCY_HOURS, -1] = 0
+    return data, windows_like(synthetic, data)
+
+
+def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
+    """A synthetic record or set of sequences, cut as the real data was."""
+    synthetic = _with_channels_of(synthetic, data.train)
+    length, stride = choose_window(data.train, data.train.sizes["time"], data.stride)
+    if synthetic.ndim == 2:
+        windows = cut(on_grid(synthetic), length, stride)
+    else:
+        windows = cut_each(synthetic, length, stride)
+    if not len(windows):
+        raise InputError(
+            f"The synthetic data, of shape {synthetic.shape}, has no unbroken stretch of {length} "
+            "steps, the length of the real windows. Give more of it, or a shorter --length."
+        )
+    if dropped := windows.attrs["dropped"]:
+        log.warning(
+            f"{dropped:,} synthetic windows touch a gap or a missing value, and are dropped."
+        )
+    return windows
+
+
+def _with_channels_of(synthetic: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
+    """Names are matched in any letter case; columns that the real data lacks are left out."""
+    spelling = {plain(name): name for name in channels_of(real)}
+    units = dict(zip(channels_of(real), units_of(real), strict=True))
+    names = [it if it in units else spelling.get(plain(it), it) for it in channels_of(synthetic)]
+    for name, unit in zip(names, units_of(synthetic), strict=True):
+        if unit and units.get(name) and standard_unit(unit) != standard_unit(units[name]):
+            raise InputError(
+                f"{name!r} is in {units[name]} in the real data, but in {unit} in the synthetic."
+            )
+    synthetic = synthetic.assign_coords(channel=names)
+    if set(units) < set(names) and list(units) != unnamed_channels(len(units)):
+        return synthetic.sel(channel=list(units))
+    return synthetic
+
+
+def _require_same_step(real: xr.DataArray, synthetic: xr.DataArray) -> None:
+    ours, theirs = real.attrs.get("step_seconds"), synthetic.attrs.get("step_seconds")
+    if ours and theirs and abs(theirs / ours - 1) > JITTER:
+        raise InputError(f"The real step is {ours:g} seconds, but the synthetic one is {theirs:g}.")
+
+
+def _synthetic_weather(series: xr.DataArray, pressure: str | None) -> xr.DataArray:
+    if series.ndim == 2 or "start" not in series.coords:
+        return eleven_channels(series, pressure, checked=False)
+    # Laid end to end, days apart and at their own hours, the sequences convert as one record.
+    count, steps, _ = series.shape
+    start = series["start"].values.astype("datetime64[s]")
+    days = np.arange(count).astype("datetime64[D]") + np.arange(count) * (steps // 24 + 2)
+    time = (days + (start - start.astype("datetime64[D]")))[:, None] + np.arange(steps).astype(
+        "m8[h]"
+    )
+    flat = labelled(series.values.reshape(count * steps, -1), channels_of(series), units_of(series))
+    record = eleven_channels(flat.assign_coords(time=time.ravel()), pressure, checked=False)
+    values = record.values.reshape(count, steps, -1)
+    sequences = labelled(values, channels_of(record), units_of(record), **series.attrs)
+    return sequences.assign_coords(start=series["start"])

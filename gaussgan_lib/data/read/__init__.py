@@ -1,0 +1,151 @@
+"""Users' own data, from files and from memory, as one labelled array."""
+
+import csv
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ...errors import InputError, require_choice
+from ...series import channels_of, source_of
+from ..layout import Layout
+from ..limits import require_size
+from .arrays import from_array
+from .assemble import assemble, join
+from .columns import Tidy, tidy
+from .files import find_files, is_files, open_file
+from .frames import from_pandas, from_xarray
+from .numbers import mask_missing
+from .options import Options, Table
+
+Part = Tidy | xr.DataArray
+# What the libraries raise for a damaged or malformed file.
+UNREADABLE = (
+    *(OSError, EOFError, ValueError, KeyError, OverflowError, RuntimeError),
+    *(csv.Error, zlib.error, lzma.LZMAError, BadZipFile, pd.errors.ParserWarning),
+)
+
+
+def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr.DataArray:
+    """One record as (time, channel), or many sequences as (sequence, time, channel).
+
+    A record is sorted by time, which is UTC where the input gives offsets. Missing values are NaN,
+    and sequences of unequal length are padded with NaN. Values stay in the input's units.
+
+    Args:
+        source: CSV (also compressed), Parquet, netCDF, npy, npz, EPW or Open-Meteo JSON, as a
+            path, a pattern or a list; or a DataFrame, DataArray, Dataset, array or tensor, or a
+            list of arrays or of frames.
+        time, id, group: The columns with the time, the sequence and the subject, where their
+            names do not tell. `id="file"` makes each file a sequence.
+        columns: The channels to keep; by default every column of numbers.
+        dayfirst, decimal, axes: Settle 01/02/2024, 1,234 and the order of an array's axes.
+        timezone: The zone of stamps without an offset, such as "Europe/Oslo".
+        consecutive: Take the sorted rows as equal steps whatever their stamps, and drop those.
+        missing: The codes and words that mean "missing"; by default obvious ones, such as -9999.
+        point: (latitude, longitude) of the grid cell to take.
+        variable: The array to take from an npz or netCDF file.
+        encoding: Of a text file that is not UTF-8.
+        like: The real data that this is a synthetic copy of. Its form settles what is ambiguous
+            here, and columns named by the options may be absent.
+    """
+    chosen = _checked(options) if like is None else _following(like, _checked(options))
+    if not is_files(source):
+        is_frames = isinstance(source, list | tuple) and source and _is_pandas(source[0])
+        parts = [
+            _tidied(_from_memory(it, chosen), chosen) for it in (source if is_frames else [source])
+        ]
+        series = _combine(parts, [f"frame {index}" for index in range(len(parts))], chosen)
+        return series.assign_attrs(source=source_of(series))
+    paths, names, parts = find_files(source), [], []
+    for path in paths:
+        with _naming(path.name), TemporaryDirectory() as scratch:
+            for name, content in open_file(path, Path(scratch), chosen):
+                names.append(name)
+                parts.append(_tidied(content, chosen))
+                require_size(sum(part.values.size for part in parts), 1)
+    title = paths[0].name + (f" and {len(paths) - 1} more" if paths[1:] else "")
+    with _naming(title):
+        return _combine(parts, names, chosen).assign_attrs(source=title)
+
+
+def _checked(options: dict[str, Any]) -> Options:
+    for name in options:
+        require_choice("option", name, [field.name for field in fields(Options)])
+    options = {name: value for name, value in options.items() if value is not None}
+    for name in {"columns", "missing"} & set(options):
+        options[name] = [options[name]] if np.isscalar(options[name]) else list(options[name])
+    require_choice("decimal mark", options.get("decimal", "."), [".", ","])
+    return Options(**options)
+
+
+def _following(like: xr.DataArray, options: Options) -> Options:
+    """Codes are not looked for unless declared: in synthetic data they are faults to be judged."""
+    layout = Layout.of(like) or Layout()
+    formats = " ".join(layout.time.values())
+    dayfirst = True if formats.startswith("%d") else False if formats.startswith("%m") else None
+    return replace(
+        options,
+        dayfirst=dayfirst if options.dayfirst is None else options.dayfirst,
+        missing=options.missing or [],
+        strict=False,
+    )
+
+
+def _is_pandas(data: Any) -> bool:
+    return isinstance(data, pd.DataFrame | pd.Series)
+
+
+def _from_memory(data: Any, options: Options) -> Table | xr.DataArray:
+    if isinstance(data, dict) or _is_pandas(data):
+        return from_pandas(data if _is_pandas(data) else pd.DataFrame(data))
+    if isinstance(data, xr.DataArray) and data.dims[:1] == ("dim_0",):
+        return from_array(data.values, options)
+    if isinstance(data, xr.Dataset | xr.DataArray):
+        return from_xarray(data, options)
+    return from_array(data, options)
+
+
+def _tidied(content: Table | xr.DataArray, options: Options) -> Part:
+    if isinstance(content, Table):
+        return tidy(content, options)
+    values = mask_missing(content.values, channels_of(content), options.missing)
+    return content.copy(deep=False, data=values)
+
+
+def _combine(parts: list[Part], names: list[str], options: Options) -> xr.DataArray:
+    tables = [part for part in parts if isinstance(part, Tidy)]
+    if len(tables) == len(parts):
+        return assemble(join(tables, names, options), options)
+    arrays = [part for part in parts if isinstance(part, xr.DataArray)]
+    if len(parts) == 1:
+        return arrays[0]
+    if tables or any(array.ndim == 3 or "time" in array.coords for array in arrays):
+        raise InputError("Only tables, or arrays of one sequence each, can be read together.")
+    return from_array([array.values for array in arrays], Options())
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into one line that starts with its name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error.__cause__
+    except UnicodeError as error:
+        raise InputError(
+            f"{name}: It is not UTF-8 text. Save it as CSV UTF-8, or give its encoding, such as "
+            "cp1252 or utf-16, with encoding= (--encoding)."
+        ) from error
+    except (*UNREADABLE, LookupError) as error:
+        reason = " ".join(str(error).split())[:200]
+        raise InputError(f"{name}: It is damaged or cannot be read: {reason}") from error

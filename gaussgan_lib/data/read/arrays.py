@@ -1,0 +1,100 @@
+"""Unlabelled arrays: npy and npz files, NumPy arrays, tensors and lists of them."""
+
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+import xarray as xr
+
+from ...errors import InputError
+from ...series import DIMS, labelled, to_numpy, unnamed_channels
+from ..layout import Layout
+from ..limits import require_size
+from .options import Options
+
+
+def read_npy(path: Path, options: Options) -> xr.DataArray:
+    with path.open("rb") as file:
+        if b"|O" in file.read(128):
+            raise InputError("It holds pickled objects, which are never loaded. Save numbers.")
+    # Mapped, so that the shape is checked before any memory is taken.
+    return from_array(np.load(path, mmap_mode="r"), options)
+
+
+def npz_member(archive: ZipFile, options: Options) -> str:
+    """The array that is meant: the one named, or the only one."""
+    names = [name.removesuffix(".npy") for name in archive.namelist()]
+    name = options.find(options.variable, names, "array")
+    if name is None and len(names) > 1:
+        raise InputError(f"It holds the arrays {names[:10]}. Choose with variable= (--variable).")
+    return f"{name or names[0]}.npy"
+
+
+def from_array(array: Any, options: Options) -> xr.DataArray:
+    if isinstance(array, list | tuple) and len({np.shape(item) for item in array}) > 1:
+        return _from_ragged(array, options)
+    if not hasattr(array, "shape"):
+        array = to_numpy(array)
+    if getattr(array.dtype, "kind", "f") in "cMmV":
+        raise InputError(f"The array holds {array.dtype} values, not real numbers.")
+    shape = tuple(array.shape)
+    if not shape or 0 in shape:
+        raise InputError(f"The array is empty: its shape is {shape}.")
+    if len(shape) > 3:
+        shape = tuple(size for size in shape if size > 1)
+    axes = _axes(shape, options)
+    channels = dict(zip(axes, shape, strict=True)).get("channel", 1)
+    require_size(int(np.prod(shape)) // channels, channels)
+    values = np.array(array, np.float64) if isinstance(array, np.memmap) else to_numpy(array)
+    data = xr.DataArray(values.reshape(shape), dims=axes)
+    data = data if "channel" in axes else data.expand_dims("channel")
+    values = np.ascontiguousarray(data.transpose(*DIMS[-data.ndim :]).values)
+    return labelled(values, unnamed_channels(channels), layout=Layout(axes=axes).to_json())
+
+
+def _axes(shape: tuple[int, ...], options: Options) -> list[str]:
+    given = options.axes
+    axes = given.replace(",", " ").split() if isinstance(given, str) else list(given or ())
+    if given is not None and (options.strict or len(axes) == len(shape)):
+        if (
+            len(set(axes) & set(DIMS)) != len(shape)
+            or len(axes) != len(shape)
+            or "time" not in axes
+        ):
+            raise InputError(
+                f"axes must name the {len(shape)} axes of shape {shape} in order, from sequence, "
+                f"time and channel, with time among them; not {given!r}."
+            )
+        return axes
+    if len(shape) == 1:
+        return ["time"]
+    if not 1 < len(shape) <= 3:
+        raise InputError(f"The array has shape {shape}; (sequence, time, channel) is the most.")
+    *first, time, channel = DIMS[-len(shape) :]
+    if shape[-1] >= shape[-2]:
+        raise InputError(
+            f"The shape {shape} leaves open which axis is time. Name the axes in order with "
+            f"axes='{','.join([*first, channel, time])}' or '{','.join([*first, time, channel])}' "
+            "(--axes)."
+        )
+    return [*first, time, channel]
+
+
+def _from_ragged(arrays: Any, options: Options) -> xr.DataArray:
+    """Sequences of unequal length, each (time, channel) or (time,), padded with NaN."""
+    parts = [to_numpy(array) for array in arrays]
+    if options.axes is not None and _axes(parts[0].shape, options)[0] == "channel":
+        parts = [part.T for part in parts]
+    if len({part.shape[1:] for part in parts}) > 1 or not all(0 < it.ndim < 3 for it in parts):
+        raise InputError(
+            "Sequences must each be (time, channel), with the same channels; "
+            "for the other order, give axes='channel,time'."
+        )
+    length, channels = max(map(len, parts)), int(np.prod(parts[0].shape[1:]))
+    require_size(len(parts) * length, channels)
+    padded = np.full((len(parts), length, channels), np.nan)
+    for row, part in zip(padded, parts, strict=True):
+        row[: len(part)] = part.reshape(len(part), channels)
+    sequences = labelled(padded, unnamed_channels(channels))
+    return sequences.assign_coords(id=("sequence", np.arange(len(parts))))

@@ -1,0 +1,117 @@
+"""Dates as people write them. pandas guesses the formats; nothing ambiguous is accepted."""
+
+import re
+import warnings
+from datetime import timezone as fixed_zone
+
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from ...errors import InputError
+from ..layout import NUMERIC_DATES
+
+DAY_AND_MONTH = re.compile(r"\d{1,2}([./-])\d{1,2}\1(\d{4}|\d{2})(?!\d)")
+DAY_AND_NAME = re.compile(r"\d{1,2}([ -])[A-Za-z]{3}\1(\d{2})(?![\d:])")
+OFFSET = re.compile(r"(?<=\d) ?(Z|UTC|GMT|[-+]\d\d:?\d\d|[-+]\d\d)$")
+CLOCK = re.compile(r"\d+:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?")
+MOST_SPELLINGS = 4  # in one column; spreadsheets drop the clock at midnight, for one
+
+
+def guess_format(stamp: str, dayfirst: bool = True) -> str | None:
+    """The strftime format of a stamp, or None if it is no date."""
+    date = ""
+    if found := DAY_AND_MONTH.match(stamp):
+        parts = ["%d", "%m"] if dayfirst else ["%m", "%d"]
+        date = found[1].join([*parts, "%Y" if len(found[2]) == 4 else "%y"])
+    elif found := DAY_AND_NAME.match(stamp):
+        date = found[1].join(["%d", "%b", "%y"])
+    # pandas cannot guess from two-digit years or a 12-hour clock, so it is shown a plain stand-in.
+    probe = "2001-11-23" + stamp[found.end() :] if found else stamp
+    probe = re.sub(r"\d{1,2}(:[\d:.]+ ?)[AaPp][Mm]", r"09\1AM", probe)
+    if not re.search(r"\d{4}", probe) or re.fullmatch(r"[-+]?[\d ',]*\.?[\d,]*", probe):
+        return None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        form = guess_datetime_format(probe)
+    return form.replace("%Y-%m-%d", date) if form and date else form
+
+
+def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, str, str | None]:
+    """The stamps (in UTC if they have offsets), their format, and the zone that it is true of."""
+    stamps = stamps.astype(str).str.strip()
+    if dayfirst is None and DAY_AND_MONTH.match(stamps.iloc[0]):
+        dayfirst = _is_dayfirst(stamps)
+    closes_day = stamps.str.contains(" 24:00", regex=False)  # as meters write midnight
+    if closes_day.any():
+        stamps = stamps.str.replace(" 24:00", " 00:00")
+    parts, forms, left = [], {}, stamps
+    while len(left):
+        form = guess_format(left.iloc[0], bool(dayfirst))
+        parsed = _parse(left, form) if form and len(forms) < MOST_SPELLINGS else None
+        if form is None or parsed is None or pd.isna(parsed.iloc[0]):
+            raise InputError(
+                f"Column {stamps.name!r}, data row {left.index[0] + 1}: {left.iloc[0][:40]!r} is "
+                "not a date like the others. Correct it, or name the column with time= (--time)."
+            )
+        forms[form] = left.iloc[0]
+        parts.append(parsed.dropna())
+        left = left[parsed.isna()]
+    if len({_has_zone(form) for form in forms}) > 1:
+        raise InputError(f"Only some stamps in column {stamps.name!r} have a time zone offset.")
+    time = parts[0] if len(parts) == 1 else pd.concat(parts).sort_index()
+    if closes_day.any():
+        time += closes_day * pd.Timedelta(days=1)
+    form = max(forms, key=len)
+    if _has_zone(form) and (offset := OFFSET.search(forms[form])):
+        zone = fixed_zone(pd.to_datetime(forms[form], format=form).utcoffset())
+        return time, re.sub("%[zZ]", offset[1], form), str(zone)
+    return time, form, None
+
+
+def _has_zone(form: str) -> bool:
+    return "%z" in form.lower()
+
+
+def _parse(stamps: pd.Series, form: str) -> pd.Series:
+    return pd.to_datetime(stamps, format=form, errors="coerce", utc=True).dt.tz_localize(None)
+
+
+def _is_dayfirst(stamps: pd.Series) -> bool:
+    first, second = (
+        stamps.str.contains(start + r"(?:1[3-9]|[23]\d)[./-]").any()
+        for start in ("^", r"^\d+[./-]")
+    )
+    if not (first or second):
+        raise InputError(
+            f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could be day/month or month/day. "
+            "Say which with dayfirst=True or False (--dayfirst, --no-dayfirst)."
+        )
+    return bool(first)
+
+
+def numeric_dates(numbers: pd.Series, named_date: bool) -> tuple[pd.Series, str] | None:
+    """Dates from Unix times or, under a header that says "date", spreadsheet serials or digits."""
+    low, high = numbers.min(), numbers.max()
+    for form, digits in (("%Y%m%d", 8), ("%Y%m%d%H", 10), ("%Y%m%d%H%M", 12)):
+        scale = 10 ** (digits - 4)
+        if 1900 * scale <= low and high < 2100 * scale and (numbers % 1 == 0).all():
+            time = _parse(numbers.astype("int64").astype(str), form)
+            if time.notna().all():
+                return time, form
+    for form, (unit, origin) in NUMERIC_DATES.items():
+        per_day = pd.Timedelta(days=1) / pd.Timedelta(1, unit)
+        in_range = low / per_day >= 7_000 and high / per_day < 60_000
+        if in_range and (named_date or form != "serial"):
+            time = pd.to_datetime(numbers, unit=unit, origin=origin)
+            return time.dt.round("s" if form == "serial" else "us"), form
+    return None
+
+
+def to_utc(time: pd.Series, zone: str) -> pd.Series:
+    """UTC for local stamps. The hour that repeats in autumn is told apart by the rows' order."""
+    try:
+        return time.dt.tz_localize(zone, ambiguous="infer").dt.tz_convert(None)
+    except KeyError as error:
+        raise InputError(f"Unknown time zone {zone!r}; use a name like Europe/Oslo.") from error
+    except ValueError as error:
+        raise InputError(f"The time stamps do not fit the time zone {zone}: {error}") from error

@@ -1,0 +1,129 @@
+"""Finding files, unpacking them, and telling their formats apart by content."""
+
+import bz2
+import glob
+import gzip
+import lzma
+from collections.abc import Callable, Iterator
+from os import PathLike
+from pathlib import Path
+from tempfile import mkstemp
+from typing import IO, Any
+from zipfile import ZipFile
+
+import xarray as xr
+
+from ...errors import InputError
+from ..limits import MOST_BYTES
+from .arrays import npz_member, read_npy
+from .frames import read_netcdf, read_parquet
+from .options import Options, Table
+from .text import read_text
+from .weather_files import read_epw, read_open_meteo_json
+
+Reader = Callable[[Path, Options], Table | xr.DataArray]
+COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+READERS: dict[bytes, Reader] = {
+    b"\x93NUMPY": read_npy,
+    b"PAR1": read_parquet,
+    b"\x89HDF": read_netcdf,
+    b"CDF\x01": read_netcdf,
+    b"CDF\x02": read_netcdf,
+    b"CDF\x05": read_netcdf,
+    b"{": read_open_meteo_json,
+    b"[{": read_open_meteo_json,
+}
+REFUSED = {
+    b"GRIB": "It is GRIB. Ask the provider for netCDF or CSV.",
+    b"\xd0\xcf\x11\xe0": "It is a spreadsheet. Save it as CSV.",
+    b"\x80": "It is a pickle, which is never loaded. Save it as CSV, Parquet or npy.",
+}
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".nc", ".parquet", ".epw", ".json", ".npy", ".gz")
+
+
+def is_files(source: Any) -> bool:
+    items = source if isinstance(source, list | tuple) and source else [source]
+    return all(isinstance(item, str | PathLike) for item in items)
+
+
+def find_files(source: Any) -> list[Path]:
+    """The files meant by a path, a folder, a pattern such as era5_*.nc, or a list of those."""
+    if isinstance(source, list | tuple):
+        return [path for item in source for path in find_files(item)]
+    path = Path(source).expanduser()
+    if path.is_dir():
+        found = sorted(child for child in path.iterdir() if _is_data(child.name))
+    else:
+        found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
+    if not found:
+        raise InputError(f"There is no data file at {source}.")
+    return found
+
+
+def _is_data(name: str) -> bool:
+    return name.lower().endswith(DATA_SUFFIXES) and not Path(name).name.startswith((".", "_"))
+
+
+def open_file(
+    path: Path, scratch: Path, options: Options
+) -> Iterator[tuple[str, Table | xr.DataArray]]:
+    """The name and content of a file, or of each member if it is an archive."""
+    if not path.is_file():
+        raise InputError("It is not a plain file. Save piped data to a file first.")
+    start = _start(path)
+    opener = next((it for magic, it in COMPRESSIONS.items() if start.startswith(magic)), None)
+    if opener:
+        with opener(path) as packed:
+            yield path.name, _read(_unpack(packed, scratch), options)
+    elif start.startswith(b"PK\x03\x04"):
+        with ZipFile(path) as archive:
+            for name in _members(archive, options):
+                with archive.open(name) as packed:
+                    yield name, _read(_unpack(packed, scratch), options)
+    else:
+        yield path.name, _read(path, options)
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(512).removeprefix(b"\xef\xbb\xbf")
+
+
+def _members(archive: ZipFile, options: Options) -> list[str]:
+    names = archive.namelist()
+    if "[Content_Types].xml" in names or "content.xml" in names:
+        raise InputError(REFUSED[b"\xd0\xcf\x11\xe0"])
+    if all(name.endswith(".npy") for name in names):
+        names = [npz_member(archive, options)]
+    names = sorted(filter(_is_data, names))
+    if not names:
+        raise InputError("It is an archive with no data file in it.")
+    _require_bytes(sum(archive.getinfo(name).file_size for name in names))
+    return names
+
+
+def _unpack(packed: IO[bytes], scratch: Path) -> Path:
+    descriptor, name = mkstemp(dir=scratch)
+    with open(descriptor, "wb") as file:  # noqa: PTH123
+        while block := packed.read(2**22):
+            _require_bytes(file.tell() + len(block))
+            file.write(block)
+    return Path(name)
+
+
+def _require_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"It holds over {MOST_BYTES / 10**9:g} GB, the limit. Use a part of it.")
+
+
+def _read(path: Path, options: Options) -> Table | xr.DataArray:
+    start = _start(path)
+    for magic, message in REFUSED.items():
+        if start.startswith(magic):
+            raise InputError(message)
+    reader = next((it for magic, it in READERS.items() if start.startswith(magic)), read_text)
+    if start.startswith(b"LOCATION,") and b"\nDESIGN CONDITIONS" in start:
+        reader = read_epw
+    if reader is not read_netcdf:  # of a large grid, only the chosen cell is loaded
+        _require_bytes(path.stat().st_size)
+    return reader(path, options)

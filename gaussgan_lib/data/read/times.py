@@ -1,0 +1,149 @@
+"""Which columns of a table hold its time."""
+
+import re
+
+import pandas as pd
+
+from ...errors import InputError
+from ..layout import Layout
+from .dates import CLOCK, guess_format, numeric_dates, parse_dates, to_utc
+from .numbers import to_numbers
+from .options import Options, Table, plain
+
+TIME_NAME = re.compile(
+    r"(valid_|local_|utc_|unix_)?(time|date)_?(time|stamp)?(_(utc|s|ms))?|ts|datum"
+)
+# These are the time only where their values rise; "t" may as well be a temperature.
+COUNTERS = {"", "unnamed:_0", "index", "t", "step", "time_step", "timestep", "sample", "seconds"}
+PARTS = {
+    "year": ("%Y", {"year", "yyyy", "yr"}),
+    "month": ("%m", {"month", "mo"}),
+    "day": ("%d", {"day", "dy"}),
+    "hour": ("%H", {"hour", "hr"}),
+    "minute": ("%M", {"minute"}),
+}
+
+
+def find_time(
+    table: Table, names: dict[str, str], options: Options, asked: str | None
+) -> pd.Series | None:
+    """Each row's time, as UTC dates or numbers. `names` has each free header's name, less unit.
+
+    The columns that it came from are noted in the table's layout.
+    """
+    frame, layout = table.frame, table.layout
+    candidates = [asked] if asked else sorted(names, key=lambda it: not _is_named(names[it]))
+    clock = next((header for header in names if CLOCK.fullmatch(_first(frame[header]))), None)
+    parts = {
+        part: header
+        for part, (_, spellings) in PARTS.items()
+        for header in names
+        if plain(names[header]) in spellings and frame[header].dtype.kind in "iuf"
+    }
+    if date := next((header for header in candidates if _holds_dates(frame[header])), None):
+        time = _from_dates(table, date, clock, options)
+    elif not asked and {"year", "month"} <= set(parts):
+        time = _from_parts(frame, parts)
+    else:
+        time = _from_numbers(table, names, candidates, bool(asked))
+    if time is None or time.dtype.kind != "M":
+        return time
+    if "hour" in parts and (time == time.dt.normalize()).all() and time.duplicated().any():
+        time = time + pd.to_timedelta(_complete(frame[parts["hour"]]), "h")
+    for part, header in parts.items():
+        if not date or part == "hour" or (frame[header] == getattr(time.dt, part)).all():
+            layout.time[header] = PARTS[part][0]
+    return _in_utc(time, layout, options)
+
+
+def is_counter(column: pd.Series, name: str) -> bool:
+    """Whether a column only numbers the rows, or the steps of each sequence."""
+    if plain(name) not in COUNTERS or column.dtype.kind not in "iuf" or column.isna().any():
+        return False
+    change = column.diff().dropna()
+    rises = change[change > 0]
+    even = (rises / rises.median() - 1).abs().lt(0.05).sum()
+    return not plain(name) or ((change >= 0).mean() >= 0.7 and even >= 0.7 * len(rises) > 0)
+
+
+def _is_named(name: str) -> bool:
+    return bool(TIME_NAME.fullmatch(plain(name)))
+
+
+def _first(column: pd.Series) -> str:
+    if column.dtype.kind != "O":
+        return ""
+    row = column.first_valid_index()
+    return "" if row is None else str(column[row]).strip()
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    return (
+        column.dtype.kind == "M" or guess_format(_first(column).replace(" 24:", " 00:")) is not None
+    )
+
+
+def _complete(column: pd.Series) -> pd.Series:
+    if column.isna().any():
+        row = column.index[column.isna()][0]
+        raise InputError(f"Data row {row + 1} has values but no {column.name!r}. Fill or drop it.")
+    return column
+
+
+def _from_dates(table: Table, date: str, clock: str | None, options: Options) -> pd.Series:
+    column, layout = _complete(table.frame[date]), table.layout
+    if column.dtype.kind == "M":
+        layout.time.setdefault(date, "native")
+        if column.dt.tz is not None:
+            layout.timezone = str(column.dt.tz)
+            return column.dt.tz_convert(None)
+        if clock and (column == column.dt.normalize()).all():
+            layout.time[date] = "%Y-%m-%d"
+            column = column.dt.strftime("%Y-%m-%d")
+        else:
+            return column
+    if clock and ":" not in _first(column):
+        column = (column.astype(str) + " " + _complete(table.frame[clock]).astype(str)).rename(date)
+        time, form, layout.timezone = parse_dates(column, options.dayfirst)
+        layout.time[date], layout.time[clock] = re.split(r" (?=%[HI])", form, maxsplit=1)
+    else:
+        time, layout.time[date], layout.timezone = parse_dates(column, options.dayfirst)
+    return time
+
+
+def _from_parts(frame: pd.DataFrame, parts: dict[str, str]) -> pd.Series:
+    columns = {part: _complete(frame[header]) for part, header in parts.items()}
+    return pd.to_datetime(pd.DataFrame({"day": 1, **columns}))
+
+
+def _from_numbers(
+    table: Table, names: dict[str, str], candidates: list[str], asked: bool
+) -> pd.Series | None:
+    for header in candidates:
+        column, name = table.frame[header], names[header]
+        if column.dtype.kind == "m" or CLOCK.fullmatch(_first(column)):
+            clock = _complete(column).astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+            table.layout.time[header] = "number"
+            return pd.to_timedelta(clock).dt.total_seconds()
+        if not (asked or _is_named(name) or is_counter(column, name)):
+            continue
+        numbers = (
+            to_numbers(_complete(column), table.decimal) if column.dtype.kind == "O" else column
+        )
+        if numbers is None:
+            raise InputError(
+                f"Column {header!r} starts with {_first(column)[:40]!r}, which is not a date. "
+                "Write dates like 2024-01-31 13:00, or name another column with time= (--time)."
+            )
+        found = numeric_dates(_complete(numbers), "dat" in plain(name))
+        time, table.layout.time[header] = found or (numbers, "number")
+        return time
+    return None
+
+
+def _in_utc(time: pd.Series, layout: Layout, options: Options) -> pd.Series:
+    is_unix = any(form.startswith("unix") for form in layout.time.values())
+    if options.timezone and layout.timezone is None and not is_unix:
+        layout.timezone = options.timezone
+        return to_utc(time, options.timezone)
+    return time

@@ -1,0 +1,82 @@
+"""Writing series in the form in which the user's own data came."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from ...errors import InputError
+from ...files import whole_file
+from ...physics import is_weather
+from ...series import channels_of, units_of, unnamed_channels
+from ..layout import Layout
+from ..read import read
+from ..split import Split
+from ..weather_columns import lacking, own_columns
+from .formats import Writer, write_array, write_csv, write_netcdf, write_parquet
+
+WRITERS: dict[str, Writer] = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".csv.gz", ".csv.bz2", ".csv.xz", ".zip"), write_csv),
+    ".parquet": write_parquet,
+    ".nc": write_netcdf,
+    ".npy": write_array,
+    ".npz": write_array,
+}
+
+
+def write(data: Any, path: str | Path, like: Any = None) -> Path:
+    """Write a record or sequences as CSV, Parquet, netCDF, npy or npz, whole or not at all.
+
+    Args:
+        like: What `read`, `split` or `weather` returned for the user's file. Its columns, units
+            and time format are followed; the eleven weather channels go back to its own columns.
+    """
+    path, writer = Path(path).expanduser(), writer_for(path)
+    series = read(data, missing=[])
+    model = series if like is None else like.train if isinstance(like, Split) else read(like)
+    layout = Layout.of(model) or Layout()
+    channels, known = channels_of(series), list(layout.channels)
+    if channels == unnamed_channels(len(known)):
+        series = series.assign_coords(channel=known, units=("channel", [*layout.units.values()]))
+    elif is_weather(channels) and not is_weather(known) and not lacking(known):
+        level = model.attrs.get("pressure_level")
+        series = own_columns(series, layout.units, level)
+    try:
+        with whole_file(path) as draft:
+            writer(series, draft, _fitted(layout, series))
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    return path
+
+
+def writer_for(path: str | Path) -> Writer:
+    for suffix, writer in WRITERS.items():
+        if str(path).lower().endswith(suffix):
+            return writer
+    raise InputError(f"The name {Path(path).name!r} must end in one of {', '.join(WRITERS)}.")
+
+
+def _fitted(layout: Layout, series: xr.DataArray) -> Layout:
+    """`layout` with exactly the columns that `series` needs."""
+    units = dict(zip(channels_of(series), units_of(series), strict=True))
+    channels = {
+        name: layout.channels.get(name) or (f"{name} ({unit})" if unit else name)
+        for name, unit in units.items()
+    }
+    # These two would pass synthetic data off as a download.
+    marks = ("provider", "gaussgan_format") if "gaussgan_format" in layout.constants else ()
+    constants = {header: it for header, it in layout.constants.items() if header not in marks}
+    layout = replace(layout, channels=channels, units=units, constants=constants)
+    taken = {*channels.values(), *constants, *layout.time}
+    if series.ndim == 3 and not (layout.id or layout.group):
+        layout.id = next(name for name in ("sequence", "sequence_id", "seq") if name not in taken)
+    if "time" in series.coords and not layout.time:
+        header = next(name for name in ("time", "timestamp", "date") if name not in taken)
+        layout.time = {header: "native" if series["time"].dtype.kind == "M" else "number"}
+    needed = [layout.id, layout.group, *layout.time, *channels.values(), *constants]
+    added = [header for header in needed if header is not None and header not in layout.headers]
+    keys = [header for header in added if header not in channels.values()]
+    kept = [header for header in layout.headers if header in needed]
+    layout.headers = keys + kept + [header for header in added if header not in keys]
+    return layout
