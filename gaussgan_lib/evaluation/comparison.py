@@ -10,9 +10,12 @@ from .features import Features
 from .floor import Floor, Gaps
 from .groups import Grouped
 from .learned import Learned
+from .surrogates import SURROGATES, surrogates
 
 ALPHA = 0.05
-SHARES = {"named": 0.6, "discriminant": 0.15, "strangeness": 0.15, "copies": 0.1}
+SHARES = {"named": 0.45, "discriminant": 0.15, "strangeness": 0.1, "copies": 0.075}
+SHARES |= dict.fromkeys(SURROGATES, 0.075)
+MOST_SURROGATES = 200
 CLIP = 4  # SDs: a few wild sequences, which real data has too, cannot carry a mean
 LEAST_SPREAD = 0.02  # of a summary between sequences; deterministic channels have none
 
@@ -34,20 +37,21 @@ class Comparison:
         self._centre = np.median(raw, axis=0)
         self._spread = np.maximum(raw.std(axis=0), LEAST_SPREAD)
         standard = self._standard(raw)
-        self._variety_sd = np.maximum(np.abs(standard[:, : self._named]).std(axis=0), 0.3)
+        self._variety_sd = np.maximum(_distance(standard[:, : self._named]).std(axis=0), 0.3)
         self._scores = self._with_variety(standard)
         self.floor = Floor(real, self._scores)
-        self._learned = Learned(real, standard, self.floor)
+        rows = np.random.default_rng(0).permutation(len(raw))[:MOST_SURROGATES]
+        losses = {
+            name: self._standard(self.features(surrogate)) - standard[rows]
+            for name, surrogate in surrogates(real.values[rows])
+        }
+        self._learned = Learned(real, standard, self.floor, rows, losses)
 
     def test(self, samples: np.ndarray) -> Tests:
         raw = self.features(samples)
         standard = self._standard(raw)
         gaps = self.floor.gaps(self._scores, self._with_variety(standard).mean(axis=0), len(raw))
-        learned = {
-            "discriminant": self._learned.discriminant(standard),
-            "strangeness": self._learned.strangeness(standard),
-        }
-        return Tests(self._table(gaps, self.features.real, raw), learned)
+        return Tests(self._table(gaps, self.features.real, raw), self._learned(standard))
 
     def drift(self) -> pd.DataFrame | None:
         """The named tests of held-out against training data, if they find a difference."""
@@ -75,7 +79,7 @@ class Comparison:
     def _with_variety(self, standard: np.ndarray) -> np.ndarray:
         """Each named summary, and its distance from the real median."""
         named = standard[:, : self._named]
-        return np.hstack([named, np.abs(named) / self._variety_sd])
+        return np.hstack([named, _distance(named) / self._variety_sd])
 
     def _table(self, gaps: Gaps, real: np.ndarray, other: np.ndarray) -> pd.DataFrame:
         columns = self.features.columns
@@ -87,3 +91,8 @@ class Comparison:
         table = pd.concat([means.assign(variety=False), means.assign(variety=True)])
         p_adjusted = np.minimum(gaps.p_either() * len(table) / SHARES["named"], 1)
         return table.reset_index(drop=True).assign(size=gaps.size, p_adjusted=p_adjusted)
+
+
+def _distance(standard: np.ndarray) -> np.ndarray:
+    """Capped early, since one unusual subject would otherwise outweigh all the rest."""
+    return np.minimum(np.abs(standard), 1.25)

@@ -65,18 +65,21 @@ class Features:
         return (self._predictors[0].all_past @ lagged(scores)).transpose(0, 2, 1)
 
     def _summarise(self, x: np.ndarray, scores: np.ndarray, predictor: Predictor) -> np.ndarray:
-        past = lagged(scores)
+        past, future, power = lagged(scores), lagged(scores[..., ::-1]), summaries.spectrum(x)
         error, white = predictor.own_past @ past, predictor.all_past @ past
         families = {
             "values": summaries.of_values(x, predictor),
             "changes": summaries.of_changes(x, predictor),
-            "spectrum": summaries.of_spectrum(x),
-            "surprises": summaries.of_surprises(error, scores),
+            "spectrum": summaries.of_spectrum(power, x.shape[2]),
+            "surprises": summaries.of_surprises(error, predictor.own_past @ future, scores),
         }
         if x.shape[1] > 1:
-            errors = predictor.all_else @ past, predictor.same_step @ quadratic(x)
-            families["relations"] = summaries.of_relations(*errors)
-            families["pairs"] = summaries.of_pairs(x, error, self._pairs)
+            families["relations"] = summaries.of_relations(
+                predictor.all_else @ past,
+                predictor.all_else @ future,
+                predictor.same_step @ quadratic(x),
+            )
+            families["pairs"] = summaries.of_pairs(x, error, power, self._pairs)
         named = [((family, a), value) for family, some in families.items() for a, value in some]
         self._aspects = [label for label, _ in named]
         steps = white.shape[2]

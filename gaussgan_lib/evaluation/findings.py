@@ -17,6 +17,9 @@ COPIES, OWN, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(6)
 LEARNED_WORDS = {
     "discriminant": "a learned mix of all summaries tells the samples from real data",
     "strangeness": "too many samples are unlike any real sequence",
+    "arrow of time": "the samples look too much as if they could run backwards",
+    "nonlinearity": "the samples look too much like Gaussian noise of the right spectrum",
+    "coupling": "the channels are too loosely tied to each other",
 }
 
 

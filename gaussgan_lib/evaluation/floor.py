@@ -24,7 +24,8 @@ class Gaps:
         return self.gap / self.floor
 
     def p_above(self) -> np.ndarray:
-        return special.stdtr(self.freedom, -self.size)
+        """One odd group can raise a learned score far, so these get a heavier-tailed t."""
+        return special.stdtr(self.freedom / 2, -self.size)
 
     def p_either(self) -> np.ndarray:
         return 2 * special.stdtr(self.freedom, -np.abs(self.size))

@@ -30,7 +30,7 @@ MEANINGS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
-    """`p_value` is the smallest adjusted p of all `findings`; it is 1 if nothing could be tested."""
+    """`p_value` is the smallest adjusted p of all `findings`, or 1 if nothing could be tested."""
 
     verdict: str
     p_value: float

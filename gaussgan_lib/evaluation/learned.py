@@ -1,4 +1,4 @@
-"""Two scores that read all features at once, for faults that no single summary shows."""
+"""Scores that read all features at once, for faults that no single summary shows."""
 
 import numpy as np
 from scipy import linalg
@@ -6,57 +6,78 @@ from scipy import linalg
 from .floor import Floor, Gaps
 from .groups import Grouped
 
-RIDGE = 0.2
-MOST_FEATURES = 1000
-STRANGEST = 8  # SDs
+RIDGE = 0.5
+MOST_FEATURES = 1200
+RUNS = 6
+LOWEST_SCORE, HIGHEST_SCORE = -1, 6  # SDs
 
 
 class Learned:
     """Whitens features by the covariance of real data, each fold by that of the others.
 
     The covariance includes the differences between groups, so directions in which subjects or
-    years differ count for little.
+    years differ count for little. `losses` maps a name to how the features of the real `rows`
+    change when one kind of structure is taken out of them.
     """
 
-    def __init__(self, real: Grouped, features: np.ndarray, floor: Floor) -> None:
-        self._real, self._floor = real, floor
-        self.used = np.sort(np.random.default_rng(0).permutation(features.shape[1])[:MOST_FEATURES])
-        features = features[:, self.used]
-        self._folds, self._white = [], np.empty_like(features)
+    def __init__(
+        self,
+        real: Grouped,
+        features: np.ndarray,
+        floor: Floor,
+        rows: np.ndarray,
+        losses: dict[str, np.ndarray],
+    ) -> None:
+        self._real, self._floor, self._names = real, floor, ["strangeness", *losses]
+        self._used = np.random.default_rng(0).permutation(features.shape[1])[:MOST_FEATURES]
+        features = features[:, self._used]
+        self._folds, self._directions, self._white = [], [], np.empty_like(features)
+        self._scores = np.empty((len(features), len(self._names)))
         products = features.T @ features
         for fold in np.unique(real.fold):
             inside = real.fold == fold
             own, mean = features[inside], features[~inside].mean(axis=0)
             covariance = (products - own.T @ own) / int((~inside).sum()) - np.outer(mean, mean)
             covariance[np.diag_indices(len(mean))] += RIDGE
-            self._folds.append(
-                (mean, linalg.cholesky(covariance.T, lower=True, check_finite=False))
-            )
+            factor = linalg.cholesky(covariance.T, lower=True, check_finite=False)
+            self._folds.append((mean, factor))
+            shifts = np.array([~inside[rows] @ loss[:, self._used] for loss in losses.values()])
+            self._directions.append(self._whiten(mean + shifts / len(rows), fold))
             self._white[inside] = self._whiten(own, fold)
-        self._distance = _log_distance(self._white)
+            self._scores[inside] = self._score(self._white[inside], fold)
         self._leak = self._leaks()
+
+    def __call__(self, features: np.ndarray) -> dict[str, Gaps]:
+        """Tests in which only a high score is a fault."""
+        features, folds = features[:, self._used], len(self._folds)
+        scores = np.vstack(
+            [self._score(self._whiten(features[k::folds], k), k) for k in range(folds)]
+        )
+        centre, spread = self._scores.mean(axis=0), self._scores.std(axis=0) + 1e-6
+        real, synthetic = (
+            ((values - centre) / spread).clip(LOWEST_SCORE, HIGHEST_SCORE)
+            for values in (self._scores, scores)
+        )
+        return {"discriminant": self._discriminant(features)} | {
+            name: self._floor.gaps(real[:, [k]], synthetic[:, [k]].mean(axis=0), len(synthetic))
+            for k, name in enumerate(self._names)
+        }
 
     def _whiten(self, features: np.ndarray, fold: int) -> np.ndarray:
         mean, factor = self._folds[fold]
-        return linalg.solve_triangular(
-            factor, (features - mean).T, lower=True, check_finite=False
-        ).T
+        centred = (features - mean).T
+        return linalg.solve_triangular(factor, centred, lower=True, check_finite=False).T
 
-    def strangeness(self, features: np.ndarray) -> Gaps:
-        """Each sequence's Mahalanobis distance from real data: high for a share of wild ones."""
-        features, folds = features[:, self.used], len(self._folds)
-        distance = np.concatenate(
-            [_log_distance(self._whiten(features[k::folds], k)) for k in range(folds)]
-        )
-        real, synthetic = (
-            np.minimum((values - self._distance.mean()) / (self._distance.std() + 1e-6), STRANGEST)
-            for values in (self._distance, distance)
-        )
-        return self._floor.gaps(real[:, None], synthetic.mean(keepdims=True), len(synthetic))
+    def _score(self, white: np.ndarray, fold: int) -> np.ndarray:
+        """Each sequence's Mahalanobis distance, and how far it lies along each loss."""
+        distance = np.log(np.vecdot(white, white) + 1e-9)
+        return np.column_stack([distance, white @ self._directions[fold].T])
 
-    def discriminant(self, features: np.ndarray) -> Gaps:
+    def _discriminant(self, features: np.ndarray) -> Gaps:
         """Fisher's discriminant, learned on half of the samples and scored on the other half."""
-        halves = np.stack([features[start::2, self.used].mean(axis=0) for start in (0, 1)])
+        # Runs of neighbours stay together, in case they overlap in some way that was not seen.
+        half = np.arange(len(features)) * RUNS // len(features) % 2
+        halves = np.stack([features[half == side].mean(axis=0) for side in (0, 1)])
         real, synthetic = np.empty(len(self._white)), 0.0
         for fold in range(len(self._folds)):
             inside = self._real.fold == fold
@@ -74,12 +95,12 @@ class Learned:
         """Mean and variance of what the discriminant gains by recognising fresh real groups.
 
         Samples carry no labels, so both halves may hold the same subjects or years. Halving each
-        real group in the same way measures how much that is worth.
+        real group measures how much that is worth.
         """
-        floor, white = self._floor, self._white
-        even = (np.arange(len(white)) % 2 == 0)[:, None]
-        first, second = floor.totals(white * even), floor.totals(white * ~even)
-        # A fold's own mean is off by some error, which both halves share without being alike.
+        floor, white, held_out = self._floor, self._white, self._real.held_out
+        even = np.arange(len(white)) % 2 == 0
+        first, second = (floor.totals(white * half[:, None]) for half in (even, ~even))
+        # The mean of the other folds is off by some error, which both halves share.
         others = floor.count * (1 - 1 / len(self._folds))
         error = np.sum((first + second) ** 2) / floor.count / (others + floor.sizes.mean())
         shared = 4 * np.vecdot(first, second) - floor.sizes**2 * error
@@ -87,15 +108,11 @@ class Learned:
         mean = max(shared.mean(), 0) * groups / floor.held_out**2
         variance = shared.var(ddof=1) * groups * (1 + groups / len(shared)) / floor.held_out**4
         if self._real.inferred:
-            held_out = self._real.held_out
-            apart = [
-                white[held_out & h].mean(0) - white[~held_out & h].mean(0)
-                for h in (even[:, 0], ~even[:, 0])
-            ]
-            seen = max(float(apart[0] @ apart[1]), 0)
+            # Guessed groups may hide subjects, whom the two sides of the split do not share.
+            first, second = (
+                white[half & held_out].mean(axis=0) - white[half & ~held_out].mean(axis=0)
+                for half in (even, ~even)
+            )
+            seen = max(float(first @ second), 0)
             mean, variance = max(mean, seen) * floor.caution, max(variance, seen**2 / 4)
         return mean, variance
-
-
-def _log_distance(white: np.ndarray) -> np.ndarray:
-    return np.log(np.vecdot(white, white) + 1e-9)

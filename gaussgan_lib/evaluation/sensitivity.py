@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .defects import DEFECTS, spoil
+from .groups import separate_windows
 from .judge import Judge
 
 STRENGTHS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
@@ -14,11 +15,12 @@ def smallest_caught(judge: Judge, seed: int = 0) -> pd.DataFrame:
 
     `strength` is the last that was caught, and NaN if the defect passes at full strength.
     """
-    rows = {}
+    rows, data = {}, judge.data
+    held_out = data.test[separate_windows(data.test)] if judge.comparison else data.test
     for name, defect in DEFECTS.items():
         strength, finding = np.nan, ""
         for weaker in reversed(STRENGTHS):
-            result = judge(spoil(judge.data.test, name, weaker, seed=seed, train=judge.data.train))
+            result = judge(spoil(held_out, name, weaker, seed=seed, train=data.train))
             if result.faults.empty:
                 break
             strength, finding = weaker, result.findings["description"][0]

@@ -111,10 +111,12 @@ def of_changes(x: np.ndarray, predictor: Predictor) -> Summaries:
             yield Aspect(f"rise and fall over {lag}", subject), _skew(x[..., lag:] - x[..., :-lag])
 
 
-def of_spectrum(x: np.ndarray) -> Summaries:
-    length = x.shape[2]
-    taper = np.hanning(length + 2)[1:-1].astype(np.float32)
-    power = np.abs(fft.rfft((x - _mean(x)[..., None]) * taper)[..., 1:]) ** 2
+def spectrum(x: np.ndarray) -> np.ndarray:
+    taper = np.hanning(x.shape[2] + 2)[1:-1].astype(np.float32)
+    return np.abs(fft.rfft((x - _mean(x)[..., None]) * taper)[..., 1:]) ** 2
+
+
+def of_spectrum(power: np.ndarray, length: int) -> Summaries:
     amplitude, period = _log(power) / 2, length / np.arange(1, length // 2 + 1)
     bands = []
     for short, long in zip(BAND_PERIODS, (*BAND_PERIODS[1:], np.inf), strict=True):
@@ -133,14 +135,20 @@ def of_spectrum(x: np.ndarray) -> Summaries:
     yield Aspect("rhythm", "the main rhythm is", too=STRENGTH), focus
 
 
-def of_surprises(error: np.ndarray, scores: np.ndarray) -> Summaries:
-    """`error` is what each channel's own past does not predict of its normal `scores`."""
+def of_surprises(error: np.ndarray, backwards: np.ndarray, scores: np.ndarray) -> Summaries:
+    """`error` is what each channel's own past does not predict of its normal `scores`.
+
+    `backwards` is the same for the reversed sequence.
+    """
     size = np.abs(error)
     typical, signed, unsigned = _log(_mean(size)), shape_of(error), shape_of(size)
     yield Aspect("surprises", "the unpredictable part of a step is", "log", SIZE), typical
     yield Aspect("surprise skew", "the skew of unpredictable steps is"), _skew(error)
     calm = _mean(np.log(size + 0.01)) - typical
     yield Aspect("calm spells", "the quietest steps, beside usual ones, are", "log", SIZE), calm
+    subject = "the error of predicting forwards, beside backwards, is"
+    direction = _mean(np.sqrt(size)) / (_mean(np.sqrt(np.abs(backwards))) + 1e-9)
+    yield Aspect("direction", subject, "log", SIZE), 2 * _log(direction)
     spike = _log(size.max(axis=2)) - typical
     yield Aspect("spikes", "the largest surprise, beside usual ones, is", "log", SIZE), spike
     before = shape_of(scores[..., -size.shape[2] - 1 : -1])
@@ -152,25 +160,30 @@ def of_surprises(error: np.ndarray, scores: np.ndarray) -> Summaries:
         yield Aspect(name, subject, "correlation"), _fisher(np.vecdot(first, second))
 
 
-def of_relations(given_all: np.ndarray, given_step: np.ndarray) -> Summaries:
+def of_relations(given_all: np.ndarray, backwards: np.ndarray, given_step: np.ndarray) -> Summaries:
     subject = "what the past and the other channels leave unexplained is"
     yield Aspect("joint surprises", subject, "log", SIZE), _log(_mean(np.abs(given_all)))
+    subject = "the error of predicting forwards from all channels, beside backwards, is"
+    direction = _log(_mean(np.abs(given_all))) - _log(_mean(np.abs(backwards)))
+    yield Aspect("joint direction", subject, "log", SIZE), direction
     subject = "the departure from its relation to the other channels is"
     yield Aspect("relation", subject, "log", SIZE), _log(_mean(np.abs(given_step)))
 
 
-def of_pairs(x: np.ndarray, error: np.ndarray, pairs: np.ndarray) -> Summaries:
+def of_pairs(x: np.ndarray, error: np.ndarray, power: np.ndarray, pairs: np.ndarray) -> Summaries:
     """One column for each of `pairs`, which is (2, pair)."""
 
     def between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return (first @ second.transpose(0, 2, 1))[:, pairs[0], pairs[1]]
 
     values, changes, sizes = shape_of(x), shape_of(np.diff(x)), shape_of(np.abs(error))
+    peaks = shape_of(np.diff(power**0.25))
     now, then = changes[..., 1:], changes[..., :-1]
     for name, subject, correlation in (
         ("correlation", "the correlation", between(values, values)),
         ("joint changes", "the correlation of changes", between(changes, changes)),
         ("joint bursts", "the coincidence of large surprises", between(sizes, sizes)),
+        ("joint rhythm", "the match of spectral peaks", between(peaks, peaks)),
         ("lead and lag", "the lead-lag link", (between(now, then) - between(then, now)) / 2),
     ):
         aspect = Aspect(name, subject + " with {other} is", "correlation")
@@ -183,7 +196,7 @@ class RandomFilters:
     Each filter reads one to three of the series it is given (Dempster et al. 2020, ROCKET).
     """
 
-    COUNT, TAPS = 48, 4
+    COUNT, TAPS = 96, 4
 
     def __init__(self, series: int) -> None:
         rng = np.random.default_rng(0)
