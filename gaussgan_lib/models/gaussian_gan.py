@@ -52,7 +52,7 @@ class Config(GameConfig):
 
 
 LAPTOP = Config(
-    epochs=100,
+    epochs=150,
     steps_per_epoch=20,
     generator_rate=1e-3,
     discriminator_rate=1e-3,

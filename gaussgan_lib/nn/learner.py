@@ -36,6 +36,8 @@ class Learner:
             with torch.no_grad():
                 averaged: list[Tensor] = list(self.average.parameters())
                 torch._foreach_lerp_(averaged, list(self.parameters), 1 - self.average_decay)
+                for kept, live in zip(self.average.buffers(), self.module.buffers(), strict=True):
+                    kept.copy_(live)
         return loss.detach()
 
     def state(self) -> dict[str, np.ndarray]:

@@ -28,6 +28,9 @@ class Config:
     moment_width: int = 256
     rank_levels: int = 32
     most_tokens: int | None = None  # the networks take patches of steps, to keep within this
+    knots: int = 6  # values that the generator gives for each patch
+    most_quantiles: int | None = None  # the sorted critic pools its input to keep within this
+    average_decay: float = 0.0  # of the running average of the generator's weights that is kept
     mixed_precision: bool = True
     sea_level_bounds: tuple[float, float] | None = (980, 1045)  # else from the training data
 
@@ -36,23 +39,25 @@ class Config:
 
 
 LAPTOP = Config(
-    steps_per_epoch=4,
+    steps_per_epoch=6,
     batch_size=32,
     rate=3e-3,
     late_generator_rate=1e-3,
     noise=16,
     generator=(64, 1),
-    temporal=(32, 1),
-    stat=(64, 1),
+    temporal=(24, 1),
+    stat=(48, 1),
     sorted_width=32,
     moment_width=64,
     rank_levels=8,
-    most_tokens=28,
+    most_tokens=7,
+    most_quantiles=14,
+    average_decay=0.97,
     mixed_precision=False,
     sea_level_bounds=None,
 )
 PROFILES = {
-    "smoke": replace(LAPTOP, epochs=10, steps_per_epoch=1, batch_size=16),
+    "smoke": replace(LAPTOP, epochs=10, steps_per_epoch=1, batch_size=16, average_decay=0.0),
     "laptop": LAPTOP,
     "paper": Config(),
 }

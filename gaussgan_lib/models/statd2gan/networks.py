@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
-from ...nn.patches import from_patches, patch_size, to_patches
+from ...nn.patches import patch_size, to_patches
 from ...nn.sorting import quantiles, sort
 from ...physics import circular_pairs
 from ...series import Schema
@@ -19,15 +19,29 @@ def linear(inputs: int, outputs: int) -> nn.Module:
 
 
 class LSTMGenerator(nn.Module):
-    """One noise vector, repeated at every step of an LSTM."""
+    """One noise vector, repeated at every step of an LSTM.
+
+    When a step of the LSTM stands for a whole patch, it gives a few knots, and straight lines
+    join them: left free, the steps of a patch come out jagged.
+    """
+
+    joins: Tensor | None
 
     def __init__(self, schema: Schema, config: Config) -> None:
         super().__init__()
-        self.length, self.channels = schema.shape
+        length, self.channels = schema.shape
         self.pairs = circular_pairs(schema.channels)
-        self.patch = patch_size(self.length, 1, config.most_tokens)
+        patch = patch_size(length, 1, config.most_tokens)
+        self.tokens, self.knots = math.ceil(length / patch), min(config.knots, patch)
         self.lstm = nn.LSTM(config.noise, *config.generator, batch_first=True)
-        self.head = linear(config.generator[0], self.patch * self.channels)
+        self.head = linear(config.generator[0], self.knots * self.channels)
+        joins = None
+        if patch > 1:
+            knots = torch.arange(self.tokens * self.knots)
+            times = (torch.arange(length) * self.knots / patch).clamp(max=len(knots) - 1)
+            # Spectral normalisation bounds a patch as a whole; the root restores each knot's reach.
+            joins = (1 - (times - knots[:, None]).abs()).relu() * math.sqrt(self.knots)
+        self.register_buffer("joins", joins, persistent=False)
 
     def noise(self, count: int) -> Tensor:
         return torch.randn(count, self.lstm.input_size, device=next(self.parameters()).device)
@@ -36,17 +50,13 @@ class LSTMGenerator(nn.Module):
         return self.decode(self.noise(count))
 
     def decode(self, noise: Tensor) -> Tensor:
-        states, _ = self.lstm(noise[:, None].expand(-1, math.ceil(self.length / self.patch), -1))
-        # Spectral normalisation bounds a whole patch; the root gives each step its usual reach.
-        x = self.head(states).float() * math.sqrt(self.patch)
-        x = from_patches(x, self.length, self.channels)
-        if not self.pairs:
-            return x
-        columns = list(x.unbind(-1))
+        states, _ = self.lstm(noise[:, None].expand(-1, self.tokens, -1))
+        x = self.head(states).reshape(len(noise), -1, self.channels).mT.contiguous()
+        columns = list((x if self.joins is None else x @ self.joins).float().unbind(1))
         for sine, cosine in self.pairs:
             norm = (columns[sine].square() + columns[cosine].square() + 1e-12).sqrt()
             columns[sine], columns[cosine] = columns[sine] / norm, columns[cosine] / norm
-        return torch.stack(columns, dim=-1)
+        return torch.stack(columns, dim=1).mT.contiguous()
 
 
 class LSTMCritic(nn.Module):
@@ -125,10 +135,11 @@ class MomentCritic(nn.Module):
 
 def make_critic(kind: str, schema: Schema, config: Config) -> nn.Module:
     channels, patch = len(schema.channels), patch_size(schema.length, 1, config.most_tokens)
+    pool = patch_size(schema.length, 1, config.most_quantiles)
     if kind == "sorted":
-        return SortedCritic(channels, patch, config.sorted_width)
+        return SortedCritic(channels, pool, config.sorted_width)
     if kind == "rank":
-        return RankCritic(channels, patch, config.sorted_width, config.rank_levels)
+        return RankCritic(channels, pool, config.sorted_width, config.rank_levels)
     if kind == "moment":
         return MomentCritic(channels, config.moment_width)
     return LSTMCritic(channels, patch, *(config.temporal if kind == "temporal" else config.stat))

@@ -1,5 +1,6 @@
 """StatD2GAN's two phases: a warm-up on the marginals, then the Wasserstein game."""
 
+import copy
 from collections.abc import Iterator
 
 import torch
@@ -17,7 +18,7 @@ from .config import Config, Schedule
 from .losses import QUANTILE_LEVELS, evolve, marginal_loss, physics_loss
 from .networks import LSTMCritic, LSTMGenerator, make_critic
 
-BETAS = (0.0, 0.9)
+BETAS, CLIP = (0.0, 0.9), 1.0
 PENALTY_WEIGHT, PENALTY_EVERY = 10, 5
 
 
@@ -34,20 +35,23 @@ class WeightedCritic(nn.Module):
 
 class Trainer:
     def __init__(
-        self, generator: LSTMGenerator, config: Config, scaler: Scaler, constraints: Constraints
+        self, kept: LSTMGenerator, config: Config, scaler: Scaler, constraints: Constraints
     ) -> None:
-        self.generator, self.config, self.arm = generator, config, ARMS[config.arm]
+        self.config, self.arm = config, ARMS[config.arm]
         self.scaler, self.constraints = scaler, constraints
-        self.device = next(generator.parameters()).device
+        self.device = next(kept.parameters()).device
+        self.generator = copy.deepcopy(kept).to(self.device)
         self.levels = torch.tensor(QUANTILE_LEVELS, device=self.device)
         self.critics = {
             kind: WeightedCritic(make_critic(kind, constraints.schema, config)).to(self.device)
             for kind in self.arm.critics
         }
         self.learners = {
-            name: Learner(module, config.rate, BETAS, clip=1)
-            for name, module in {"generator": generator, **self.critics}.items()
+            kind: Learner(critic, config.rate, BETAS, CLIP) for kind, critic in self.critics.items()
         }
+        self.learners["generator"] = Learner(
+            self.generator, config.rate, BETAS, CLIP, kept, config.average_decay
+        )
 
     def plan(self) -> Plan:
         c = self.config
