@@ -1,0 +1,19 @@
+"""Whole experiments: fit, score and keep the result, under a key of all that decides it."""
+
+from .fitting import fit_or_load
+from .motion import motion_run
+from .results import Result, folder, read_result
+from .table import read_results
+from .weather import ALL_ARMS, BASELINES, weather_run
+
+__all__ = [
+    "ALL_ARMS",
+    "BASELINES",
+    "Result",
+    "fit_or_load",
+    "folder",
+    "motion_run",
+    "read_result",
+    "read_results",
+    "weather_run",
+]

@@ -1,0 +1,83 @@
+"""Fitting a model once: later calls with the same data, settings and seed load it."""
+
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from ..models.base import Model
+from ..models.registry import fit, load, resolve_profile
+from ..series import Schema, as_sequences
+from .identity import digest, resolved_config, sequences_hash
+from .results import folder
+
+
+def fit_or_load(name: str, train: Any, *, results: str | Path | None = None, **options: Any) -> Any:
+    """`gg.fit`, saved in the results folder and loaded from there if it was done before.
+
+    A change of data, seed, profile, settings, monitor or the model's code fits anew. An
+    interrupted fit continues from its checkpoint.
+    """
+    return kept_model(name, train, results=results, **options)[0]
+
+
+def kept_model(
+    name: str,
+    train: Any,
+    *,
+    results: str | Path | None,
+    seed: int = 0,
+    profile: str | None = None,
+    monitor: Model | None = None,
+    device: str | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> tuple[Any, Path]:
+    """The model of `fit_or_load`, and its file."""
+    profile, train = resolve_profile(profile), as_sequences(train, "training data")
+    key = digest(
+        {
+            "config": resolved_config(name, profile, settings),
+            "profile": profile,
+            "seed": seed,
+            "data": [sequences_hash(train), asdict(Schema.of(train))],
+            "monitor": None if monitor is None else _weights_hash(monitor),
+            "code": _code_hash(name),
+        }
+    )
+    path = folder(results) / "models" / f"{name}-{key}.npz"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    checkpoint = path.with_suffix(".checkpoint")
+    # Whoever comes second waits for the model instead of training it again.
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            fit(
+                name,
+                train,
+                seed=seed,
+                profile=profile,
+                monitor=monitor,
+                device=device,
+                progress=progress,
+                checkpoint=checkpoint,
+                **settings,
+            ).save(path)
+            checkpoint.unlink(missing_ok=True)
+    # Loading even a fresh model makes the first call and all later ones agree.
+    return load(path), path
+
+
+def _weights_hash(model: Model) -> str:
+    hashed = sha256()
+    for _, array in sorted(model.state().items()):
+        hashed.update(array.tobytes())
+    return hashed.hexdigest()
+
+
+def _code_hash(name: str) -> str:
+    package = Path(__file__).parents[1]
+    patterns = (f"models/{name}*.py", f"models/{name}/*.py", "nn/*.py", "postprocess/*.py")
+    files = [file for pattern in patterns for file in sorted(package.glob(pattern))]
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

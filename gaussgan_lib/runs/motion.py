@@ -1,0 +1,97 @@
+"""One run of the Gaussian GAN paper: one activity, with one seed."""
+
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..data.motion import motion
+from ..data.split import Split
+from ..models.base import require_seed
+from ..models.registry import resolve_profile
+from ..series import Schema
+from .fitting import kept_model
+from .identity import Run, Settings, changes_for, data_hash, resolved_config
+from .results import Result, write_result
+from .verdict import verdict_columns
+
+MODELS = ("gaussian_gan", "tts_gan")
+CODES = 400  # the paper's count
+JUDGED_SAMPLES = 1000
+ROWS = 8  # two networks score four sets of series
+
+
+def motion_run(
+    source: str | None = None,
+    activity: str = "Jogging",
+    seed: int = 0,
+    *,
+    profile: str | None = None,
+    results: str | Path | None = None,
+    settings: Settings | None = None,
+    verdict: bool = True,
+    progress: bool = True,
+) -> Result:
+    """Fit a Gaussian GAN, then a TTS-GAN that it monitors, and keep the models and the result.
+
+    There is a row of S scores for each `network` (trained, untrained) and `series` (training,
+    held-out, synthetic, white noise). S falls as codes are added, so all rows score the same
+    number of them. The verdict is that of TTS-GAN's samples.
+    """
+    data = motion(source, activity)
+    started, profile = perf_counter(), resolve_profile(profile)
+    recipe = motion_recipe(seed, profile, settings, verdict)
+    run = describe_motion(data, recipe | {"data_hash": data_hash(data)}, seed)
+    options: dict[str, Any] = {"results": results, "seed": seed, "profile": profile}
+    options["progress"] = progress
+    judge, judge_file = kept_model(
+        "gaussian_gan", data.train, **options, **changes_for("gaussian_gan", settings)
+    )
+    generator, generator_file = kept_model(
+        "tts_gan", data.train, monitor=judge, **options, **changes_for("tts_gan", settings)
+    )
+
+    synthetic = generator.sample(JUDGED_SAMPLES, seed=seed)
+    scored = _scored_series(data, synthetic, seed)
+    rows = [
+        {"network": network, "series": name, "source": data.source, "profile": profile}
+        | {"codes": len(series), **encoder.score(series)}
+        for network, encoder in {"trained": judge, "untrained": judge.at(0)}.items()
+        for name, series in scored.items()
+    ]
+    shared = {"best_epoch": judge.best_epoch, **verdict_columns(data, synthetic, verdict)}
+    shared["seconds"] = round(perf_counter() - started, 1)
+    files = dict(zip(MODELS, (judge_file, generator_file), strict=True))
+    result = write_result(results, run, [row | shared for row in rows], files)
+    return replace(result, models=dict(zip(MODELS, (judge, generator), strict=True)))
+
+
+def motion_recipe(
+    seed: int, profile: str, settings: Settings | None, verdict: bool
+) -> dict[str, Any]:
+    """Check and resolve all that decides a run, apart from its data."""
+    require_seed(seed)
+    configs = {name: resolved_config(name, profile, changes_for(name, settings)) for name in MODELS}
+    return {"profile": profile, "config": configs, "verdict": bool(verdict)}
+
+
+def describe_motion(data: Split, settings: dict[str, Any], seed: int) -> Run:
+    attrs = data.train.attrs
+    labels = {"dataset": attrs["dataset"], "activity": attrs["activity"], "seed": seed}
+    return Run("motion", labels, settings)
+
+
+def _scored_series(data: Split, synthetic: xr.DataArray, seed: int) -> dict[str, xr.DataArray]:
+    rng = np.random.default_rng(seed)
+    count = min(CODES, len(data.train), len(data.test))
+    real = data.train.values
+    noise = rng.normal(real.mean(axis=(0, 1)), real.std(axis=(0, 1)), (count, *real.shape[1:]))
+    return {
+        "training": data.train[rng.choice(len(data.train), count, replace=False)],
+        "held-out": data.test[rng.choice(len(data.test), count, replace=False)],
+        "synthetic": synthetic[:count],
+        "white noise": Schema.of(data.train).label(noise, "white noise"),
+    }

@@ -1,0 +1,94 @@
+"""The result file of one run, and the folder that holds such files."""
+
+import json
+import os
+import platform
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .. import __version__
+from ..errors import InputError
+from ..files import whole_file
+from .identity import Run, to_json
+
+FORMAT_VERSION = 1
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "xarray", "torch")
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished run. `models` holds its fitted models by name, unless it was read from a file."""
+
+    run: Run
+    table: pd.DataFrame
+    finished: str
+    models: dict[str, Any] = field(default_factory=dict)
+
+
+def project_folder() -> Path:
+    """The checkout, or the working directory when the package is installed without one."""
+    checkout = Path(__file__).resolve().parents[2]
+    return checkout if (checkout / "papermill_runs").is_dir() else Path.cwd()
+
+
+def folder(results: str | Path | None = None) -> Path:
+    """`results`, else `$GAUSSGAN_RUNS`, else `papermill_runs/notebooks/` of the checkout."""
+    chosen = results or os.environ.get("GAUSSGAN_RUNS")
+    return Path(chosen or project_folder() / "papermill_runs" / "notebooks").expanduser().absolute()
+
+
+def result_path(results: str | Path | None, run: Run) -> Path:
+    return folder(results) / "runs" / f"{run.name}.json"
+
+
+def write_result(
+    results: str | Path | None,
+    run: Run,
+    rows: list[dict[str, Any]],
+    model_files: dict[str, Path] | None = None,
+) -> Result:
+    """Keep a run's rows with all that is needed to repeat it, and give them back as read."""
+    document = {
+        "format_version": FORMAT_VERSION,
+        "experiment": run.experiment,
+        "key": run.key,
+        "labels": run.labels,
+        "settings": run.settings,
+        "finished": datetime.now(UTC).isoformat(),
+        "versions": {"gaussgan": __version__, "python": platform.python_version()}
+        | {library: version(library) for library in LIBRARIES},
+        "threads": os.environ.get("OMP_NUM_THREADS"),
+        "models": {name: f"models/{path.name}" for name, path in (model_files or {}).items()},
+        "rows": [run.labels | row | run.labels for row in rows],
+    }
+    path = result_path(results, run)
+    with whole_file(path) as draft:
+        draft.write_text(to_json(document, indent=1) + "\n", encoding="utf-8")
+    return read_result(path)
+
+
+def read_result(path: str | Path) -> Result:
+    """Open one result file. Its key is checked against its settings."""
+    damaged = InputError(f"{path} is damaged or is not a gaussgan result. Delete it and run again.")
+    try:
+        document = json.loads(Path(path).read_bytes())
+        found = int(document["format_version"])
+        if found <= FORMAT_VERSION:
+            run = Run(document["experiment"], dict(document["labels"]), document["settings"])
+            table = pd.DataFrame(document["rows"]).assign(**run.columns)
+            finished, key = str(document["finished"]), document["key"]
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged from error
+    if found > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has result format {found}, but this gaussgan reads up to {FORMAT_VERSION}. "
+            "Upgrade gaussgan."
+        )
+    if table.empty or key != run.key:
+        raise damaged
+    return Result(run, table, finished)

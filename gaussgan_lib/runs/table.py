@@ -1,0 +1,78 @@
+"""The tidy table of many runs."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError, require_choice
+from .results import Result, folder, read_result
+
+# The columns that tell one row of an experiment's table from the others.
+ROW_LABELS = {
+    "weather": ["location", "seed", "arm", "stage"],
+    "motion": ["dataset", "activity", "seed", "network", "series"],
+}
+SWEEP_TABLE = "results.csv"
+FORMULA_AHEAD = r"(?='*[=+\-@\t\r])"
+
+
+def read_results(results: str | Path | None = None, experiment: str = "weather") -> pd.DataFrame:
+    """The tidy table of a results folder, a sweep's folder or a CSV file; empty if none has run.
+
+    Where a folder holds the same run under several settings, the latest counts.
+    """
+    require_choice("experiment", experiment, ROW_LABELS)
+    path, labels = folder(results), ROW_LABELS[experiment]
+    if results and not path.exists():
+        raise InputError(f"There are no results at {path}: no such file or folder.")
+    if path.is_file():
+        table = read_table(path)
+        if missing := [name for name in labels if name not in table]:
+            raise InputError(f"{path} is not a table of {experiment} runs: it lacks {missing}.")
+        return table
+    if (path / SWEEP_TABLE).exists() and set(labels) <= set(
+        table := read_table(path / SWEEP_TABLE)
+    ):
+        return table
+    found = [read_result(file) for file in sorted(path.glob("runs/*.json"))]
+    table = _latest(result for result in found if result.run.experiment == experiment)
+    return table.sort_values(labels[:3], kind="stable", ignore_index=True) if len(table) else table
+
+
+def _latest(results: Iterable[Result]) -> pd.DataFrame:
+    tables = {
+        result.run.place: result.table
+        for result in sorted(results, key=lambda result: result.finished)
+    }
+    return stack(list(tables.values()))
+
+
+def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """The inverse of `as_csv`, to the last digit."""
+    text = dict.fromkeys(("location", "dataset", "activity", "source"), str)
+    table = read_csv(path, dtype=text, float_precision="round_trip")
+    if "key" in table and table["key"].isna().any():
+        raise InputError(f"{path} is damaged: row {table['key'].isna().argmax() + 1} is cut short.")
+    return table.replace(rf"^'{FORMULA_AHEAD}", "", regex=True)
+
+
+def read_csv(source: Any, **options: Any) -> pd.DataFrame:
+    try:
+        return pd.read_csv(source, keep_default_na=False, na_values=[""], **options)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{source} is not a readable table: {str(error).strip()}") from error
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """CSV in which a spreadsheet takes no text for a formula."""
+    safe = table.replace(f"^{FORMULA_AHEAD}", "'", regex=True)
+    header = [re.sub(f"^{FORMULA_AHEAD}", "'", str(name)) for name in table.columns]
+    return safe.to_csv(index=False, header=header, lineterminator="\n")

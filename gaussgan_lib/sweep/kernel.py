@@ -1,0 +1,108 @@
+"""Executing one notebook. Workers import this module alone, so it stays light."""
+
+import ast
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from traitlets.config import Config
+
+from ..errors import InputError
+
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def code_cells(notebook: Path) -> list[Any]:
+    try:
+        cells = nbformat.read(notebook, as_version=4).cells
+    except OSError as error:
+        raise InputError(f"Cannot read the notebook {notebook}: {error.strerror}.") from error
+    except (AttributeError, ValueError, nbformat.ValidationError) as error:
+        raise InputError(f"{notebook} is not a Jupyter notebook.") from error
+    return [cell for cell in cells if cell.cell_type == "code"]
+
+
+def notebook_parameters(notebook: Path) -> dict[str, Any]:
+    """The names and values in the cell tagged `parameters`."""
+    tagged = [
+        cell for cell in code_cells(notebook) if "parameters" in cell.metadata.get("tags", [])
+    ]
+    if not tagged:
+        raise InputError(f"{notebook.name} has no cell tagged `parameters`.")
+    try:
+        statements: list[Any] = ast.parse(tagged[0].source).body
+        return {
+            (line.targets[0] if isinstance(line, ast.Assign) else line.target).id: ast.literal_eval(
+                line.value
+            )
+            for line in statements
+        }
+    except (AttributeError, SyntaxError, ValueError) as error:
+        raise InputError(
+            f"The parameters cell of {notebook.name} may only give plain values to names."
+        ) from error
+
+
+def execute(
+    notebook: Path,
+    output: Path,
+    parameters: Mapping[str, Any],
+    *,
+    cwd: Path,
+    threads: int,
+    environment: Mapping[str, str],
+    **options: Any,
+) -> str | None:
+    """Run `notebook` into `output` on this interpreter; if it fails, say why in one line."""
+    variables = {**dict.fromkeys(THREAD_VARIABLES, str(threads)), **environment}
+
+    class SameInterpreter(AsyncKernelManager):
+        """Whatever "python3" means among the user's kernels, it may lack this environment."""
+
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+            return KernelSpec(argv=launch, language="python")
+
+        async def start_kernel(self, **arguments: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**arguments, cwd=str(cwd), env=os.environ | variables)
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="gg") as private:
+        # Kernels that start together can pick the same TCP port; sockets in a folder cannot.
+        sockets = {"transport": "ipc", "ip": f"{private}/k", "connection_file": f"{private}/k.json"}
+        try:
+            executed = papermill.execute_notebook(
+                _unformatted(notebook),
+                _unformatted(output),
+                dict(parameters),
+                kernel_name="python3",
+                language="python",
+                kernel_manager_class=SameInterpreter,
+                config=Config(KernelManager=sockets if os.name == "posix" else {}),
+                shutdown_kernel="immediate",
+                store_widget_state=False,
+                **{"progress_bar": False, "start_timeout": 300} | options,
+            )
+        except papermill.PapermillExecutionError as error:
+            return " ".join(f"{error.ename}: {error.evalue}".split())
+        except DeadKernelError:
+            return "The kernel died, perhaps for lack of memory."
+        except CellTimeoutError:
+            return "A cell ran past the plan's timeout."
+    # After sys.exit(0), papermill skips the remaining cells and reports success.
+    cells = [cell for cell in executed.cells if cell.cell_type == "code" and cell.source.strip()]
+    return None if cells[-1].execution_count else "The notebook stopped before its last cell."
+
+
+def _unformatted(path: Path) -> str:
+    """papermill would fill in anything between braces."""
+    return str(path).replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,95 @@
+"""The main job, behind `make run`: execute notebooks 01 to 05 in order."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from tqdm import tqdm
+
+from ..data.motion import motion
+from ..data.store import data_folder
+from ..data.weather import weather
+from ..errors import InputError, require_choice
+from ..models.base import require_seed
+from ..models.registry import resolve_profile
+from ..runs import ALL_ARMS
+from ..runs.results import folder, project_folder
+from .kernel import execute, notebook_parameters
+
+LESSONS = "0[1-5]_*.ipynb"
+PROFILES = ("smoke", "laptop", "paper")
+
+
+def run_lessons(notebooks: Path, out: Path, chosen: dict[str, Any]) -> bool:
+    """Give each lesson those of `chosen` that it has, and stop at the first that fails."""
+    lessons = {path: notebook_parameters(path) for path in sorted(notebooks.glob(LESSONS))}
+    if not lessons:
+        raise InputError(f"There are no lessons in {notebooks}. Run this in a gaussgan checkout.")
+    if out.resolve() == notebooks.resolve():
+        raise InputError(f"The executed copies would replace the lessons in {notebooks}.")
+    for lesson in lessons:  # an earlier run's copy must not pass for this one's
+        (out / lesson.name).unlink(missing_ok=True)
+    chosen = chosen | {"results": str(out)}
+    for number, (lesson, known) in enumerate(lessons.items(), start=1):
+        print(f"[{number}/{len(lessons)}] {lesson.name}", flush=True)
+        started = monotonic()
+        problem = execute(
+            lesson,
+            out / lesson.name,
+            {name: value for name, value in chosen.items() if name in known},
+            cwd=notebooks,
+            threads=1,  # as in a sweep, so that both give the same numbers
+            environment={"GAUSSGAN_DATA": str(data_folder().absolute())},
+            progress_bar={"desc": "", "leave": False, "disable": None},
+        )
+        if problem:
+            print(f"{lesson.name} FAILED: {problem}\nSee {out / lesson.name}", file=sys.stderr)
+            return False
+        print(f"      done in {tqdm.format_interval(monotonic() - started)}", flush=True)
+    print(f"Executed notebooks, models, tables and figures: {out}")
+    return True
+
+
+def checked_choices(args: argparse.Namespace) -> dict[str, Any]:
+    """Refuse a wrong name and fetch the data now, not minutes into the run."""
+    chosen = {name: value for name, value in vars(args).items() if value not in (None, "")}
+    chosen["profile"] = resolve_profile(args.profile)
+    require_choice("profile", chosen["profile"], PROFILES)
+    require_seed(chosen.get("seed", 0))
+    for arm in chosen.get("arms", []):
+        require_choice("arm", arm, ALL_ARMS)
+    for name in chosen.keys() & {"location", "source"}:
+        # Kernels start in another folder.
+        if (file := Path(chosen[name]).expanduser()).is_file():
+            chosen[name] = str(file.absolute())
+    print("Profile:", chosen["profile"])
+    print("Weather:", weather(chosen.get("location")), flush=True)
+    recordings = motion(**{name: chosen[name] for name in chosen.keys() & {"source", "activity"}})
+    print("Motion: ", recordings, flush=True)
+    return chosen | {"activity": recordings.train.attrs["activity"]}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog=f"python -m {__package__}.lessons", description=__doc__)
+    parser.add_argument("--location", help="a weather site, LAT,LON or a file")
+    parser.add_argument("--source", help="motionsense, unimib, simulated or an archive")
+    parser.add_argument("--activity", help="such as Jogging or Running")
+    parser.add_argument("--profile", help=", ".join(PROFILES))
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--arms", nargs="+", metavar="ARM")
+    try:
+        chosen = checked_choices(parser.parse_args(argv))
+        return 0 if run_lessons(project_folder() / "notebooks", folder(), chosen) else 1
+    except InputError as error:
+        print("gaussgan:", error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted. The same command continues from the saved models.", file=sys.stderr)
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())
