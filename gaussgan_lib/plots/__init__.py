@@ -6,6 +6,7 @@ from .first_paper import encoder_epochs, gaussian_check, generator_epochs, held_
 from .overlays import pca, tsne
 from .scores import floor_ratios, stage_metric, stages
 from .sequences import autocorrelation, gallery, series, split, window_means
+from .sets import thin
 from .theme import new_figure
 from .training import critic_weights, losses, s_curves
 
@@ -32,6 +33,7 @@ __all__ = [
     "split",
     "stage_metric",
     "stages",
+    "thin",
     "tsne",
     "variance_split",
     "window_means",

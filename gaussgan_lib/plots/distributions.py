@@ -13,7 +13,7 @@ from .theme import (
     COLOURS,
     axes_or_new,
     channel_label,
-    colour_of,
+    colours_of,
     finish,
     literal,
     new_figure,
@@ -37,7 +37,7 @@ def marginal(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) 
         ax.stairs(
             100 * counts / rows.size,
             edges,
-            color=colour_of(label, position),
+            color=colours_of(values)[label],
             label=literal(label),
             fill=position == 0,
             alpha=1 if position else 0.35,
@@ -67,12 +67,13 @@ def dependence(sets: Sets, x: str, y: str, *, ax: Axes | None = None) -> Figure:
     reference, _, across = one_channel(sets, x)
     _, _, up = one_channel(sets, y)
     ax = axes_or_new(ax, source_of(reference))
-    for position, label in enumerate(across):
+    clouds = {}
+    for label in across:
         # Evenly spaced steps could all fall at one time of day.
         size = across[label].size
         steps = np.random.default_rng(0).choice(size, min(size, MOST_POINTS), replace=False)
-        points = np.column_stack([across[label].flat[steps], up[label].flat[steps]])
-        scatter(ax, points, label, position, size=2.5)
+        clouds[label] = np.column_stack([across[label].flat[steps], up[label].flat[steps]])
+    scatter(ax, clouds, size=2.8)
     if {x, y} == {"temperature", "dew_point"}:
         middle = float(thin(next(iter(across.values())), 100).mean())
         ax.axline((middle, middle), slope=1, color="black", lw=0.8, label="saturation")
@@ -88,7 +89,7 @@ def variance_split(sets: Sets, channel: str | None = None, *, ax: Axes | None = 
     between = np.array([rows.mean(axis=1).var() for rows in values.values()])
     within = np.array([rows.var(axis=1).mean() for rows in values.values()])
     places = np.arange(len(values))
-    colours = [colour_of(label, position) for position, label in enumerate(values)]
+    colours = list(colours_of(values).values())
     ax.bar(places, between, 0.6, color=colours)
     ax.bar(places, within, 0.6, bottom=between, color=colours, alpha=0.35)
     for name, alpha in (("within sequences", 0.35), ("between sequences", 1)):

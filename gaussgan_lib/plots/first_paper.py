@@ -20,7 +20,10 @@ CODES = 400  # as many as the paper scores
 
 
 def gaussian_check(
-    codes: Mapping[str, Any], overlays: Mapping[str, Sets] | None = None, label: str | None = None
+    codes: Mapping[str, Any],
+    overlays: Mapping[str, Sets] | None = None,
+    label: str | None = None,
+    source: str | None = None,
 ) -> Figure:
     """A row for each named set of (sequence, code) values.
 
@@ -28,7 +31,7 @@ def gaussian_check(
     `label` says whose codes these are, and so picks their colour; by default the row's name does.
     """
     found = {name: diagnose(values) for name, values in codes.items()}
-    source = next(iter(found.values())).attrs.get("source", "user data")
+    source = source or next(iter(found.values())).attrs.get("source", "user data")
     figure = new_figure(source, 10.5, 0.3 + 2.7 * len(codes))
     grid = figure.subplots(len(codes), 3, squeeze=False, width_ratios=[0.85, 1, 1])
     for (left, middle, right), (name, diagnostics) in zip(grid, found.items(), strict=True):

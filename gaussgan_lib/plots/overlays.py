@@ -24,8 +24,7 @@ def pca(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) -> Fi
     _, spread, directions = np.linalg.svd(reference - centre, full_matrices=False)
     plane = np.zeros((2, len(centre)))
     plane[: len(directions)] = directions[:2]
-    for position, (label, rows) in enumerate(vectors.items()):
-        scatter(ax, (rows - centre) @ plane.T, label, position)
+    scatter(ax, {label: (rows - centre) @ plane.T for label, rows in vectors.items()})
     shares = np.append(spread**2, 0) / ((spread**2).sum() or 1)
     x, y = (f"component {k + 1} ({shares[k]:.0%} of variance)" for k in range(2))
     ax.margins(y=0.15)
@@ -42,8 +41,7 @@ def tsne(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) -> F
     method = TSNE(perplexity=min(40, len(joint) / 4), max_iter=500, random_state=0)
     ends = np.cumsum([len(rows) for rows in vectors.values()])
     clouds = np.split(method.fit_transform(joint), ends[:-1])
-    for position, (label, points) in enumerate(zip(vectors, clouds, strict=True)):
-        scatter(ax, points, label, position)
+    scatter(ax, dict(zip(vectors, clouds, strict=True)))
     ax.margins(y=0.15)
     return finish(ax, f"t-SNE of {what}", "t-SNE 1 (no unit)", "t-SNE 2 (no unit)", "upper right")
 

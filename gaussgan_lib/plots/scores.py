@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .theme import COLOURS, PALETTE, axes_or_new, finish, literal, panels
+from .theme import COLOURS, axes_or_new, colours_of, finish, literal, panels
 
 # Each metric's title and axis label. Those with no label are in the first channel's units.
 METRICS = {
@@ -39,8 +39,8 @@ def stage_metric(
     floor = first[f"{metric}_floor"].iloc[0]
     ax.axhline(floor, color=COLOURS["held-out"], ls="--", label="real-data floor")
     for position, (name, table) in enumerate(named.items()):
-        colour = PALETTE[position % len(PALETTE)]
-        marker = "os^Dv"[position % 5]
+        colour = colours_of(named)[name]
+        marker = "os^D"[position % 4]
         ax.plot(table[metric].to_numpy(), marker=marker, ms=5, color=colour, label=literal(name))
         if mark is not None:
             ax.plot(table.index.get_loc(mark), table[metric][mark], "ko", ms=12, mfc="none")

@@ -11,7 +11,7 @@ from ..metrics.statistics import mean_autocorrelation
 from ..physics import scalar_channels
 from ..series import channels_of, source_of
 from .sets import Sets, matched, one_channel, thin, time_axis
-from .theme import COLOURS, axes_or_new, channel_label, colour_of, finish, literal, new_figure
+from .theme import COLOURS, axes_or_new, channel_label, colours_of, finish, literal, new_figure
 
 MOST_ROWS = 4
 MOST_TICKS = 30
@@ -24,8 +24,8 @@ def series(
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference), 8, 3)
     time, unit = time_axis(reference, reference.sizes["time"])
-    for position, (label, rows) in enumerate(values.items()):
-        lines = ax.plot(time, thin(rows, count).T, color=colour_of(label, position), lw=1.1)
+    for label, rows in values.items():
+        lines = ax.plot(time, thin(rows, count).T, color=colours_of(values)[label], lw=1.1)
         lines[0].set_label(literal(label))
     _make_room_above(ax)
     return finish(ax, "Series", f"time ({unit})", channel_label(reference, channel), "upper right")
@@ -40,12 +40,12 @@ def gallery(sets: Sets, channels: Sequence[str] | None = None, count: int = 2) -
     figure = new_figure(source_of(reference), width, 0.9 + 1.3 * len(channels))
     grid = figure.subplots(len(channels), len(every), sharex=True, sharey="row", squeeze=False)
     time, unit = time_axis(reference, reference.sizes["time"])
+    colours = colours_of(every)
     shown = {label: thin(data, count) for label, data in every.items()}
     for row, channel in zip(grid, channels, strict=True):
-        for position, (label, rows) in enumerate(one_channel(shown, channel)[2].items()):
-            ax = row[position]
+        for ax, (label, rows) in zip(row, one_channel(shown, channel)[2].items(), strict=True):
             for order, values in enumerate(rows):
-                ax.plot(time, values, color=colour_of(label, position), lw=1.1, alpha=0.4**order)
+                ax.plot(time, values, color=colours[label], lw=1.1, alpha=0.4**order)
             title = label if channel == channels[0] else ""
             finish(ax, title, f"time ({unit})", channel_label(reference, channel))
             ax.label_outer()
@@ -60,10 +60,10 @@ def autocorrelation(
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference))
     ax.axhline(0, color=COLOURS["reference"], lw=0.6)
-    for position, (label, rows) in enumerate(values.items()):
+    for label, rows in values.items():
         curve = mean_autocorrelation(rows, lags)
         lag, unit = time_axis(reference, len(curve))
-        ax.plot(lag, curve, color=colour_of(label, position), label=literal(label))
+        ax.plot(lag, curve, color=colours_of(values)[label], label=literal(label))
     return finish(ax, f"Memory of {channel}", f"lag ({unit})", "autocorrelation", "upper right")
 
 
@@ -72,11 +72,9 @@ def window_means(sets: Sets, channel: str | None = None, *, ax: Axes | None = No
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference), 9, 3)
     dated = all("start" in getattr(data, "coords", ()) for data in sets.values())
-    for position, (data, (label, rows)) in enumerate(
-        zip(sets.values(), values.items(), strict=True)
-    ):
+    for data, (label, rows) in zip(sets.values(), values.items(), strict=True):
         place = data["start"].values if dated else np.arange(len(rows))
-        colour = colour_of(label, position)
+        colour = colours_of(values)[label]
         ax.plot(place, rows.mean(axis=1), ".", ms=2.5, color=colour, label=literal(label))
     _make_room_above(ax)
     x = "start of the window" if dated else "window"
@@ -95,7 +93,9 @@ def _windows_by_group(parts: Sets, ax: Axes) -> Figure:
     names: list[str] = []
     for label, part in parts.items():
         groups, counts = np.unique(part["group"].values, return_counts=True)
-        ax.bar(len(names) + np.arange(len(groups)), counts, color=colour_of(label), label=label)
+        ax.bar(
+            len(names) + np.arange(len(groups)), counts, color=colours_of(parts)[label], label=label
+        )
         names += map(literal, groups)
     ticks = thin(np.arange(len(names)), MOST_TICKS)
     ax.set_xticks(ticks, [names[tick] for tick in ticks])

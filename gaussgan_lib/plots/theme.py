@@ -3,7 +3,9 @@
 Nothing here touches pyplot or rcParams, so users' own figures keep their look.
 """
 
+from collections.abc import Iterable, Mapping
 from io import BytesIO
+from itertools import cycle
 from typing import Any, cast
 
 import numpy as np
@@ -63,17 +65,11 @@ def panels(source: str, count: int) -> tuple[Figure, list[Axes]]:
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def scatter(ax: Axes, points: np.ndarray, label: str, position: int, size: float = 3.5) -> None:
-    """A cloud of (point, 2) values. Each set has its own marker, so grey print works too."""
-    ax.plot(
-        *points.T,
-        "o^sD"[position % 4],
-        color=colour_of(label, position),
-        label=literal(label),
-        ms=size,
-        mew=0,
-        alpha=0.55,
-    )
+def scatter(ax: Axes, clouds: Mapping[str, np.ndarray], size: float = 3.5) -> None:
+    """Clouds of (point, 2) values. Each has its own marker, so grey print works too."""
+    for (label, colour), marker in zip(colours_of(clouds).items(), cycle("o^sD")):
+        x, y = clouds[label].T
+        ax.plot(x, y, marker, color=colour, label=literal(label), ms=size, mew=0, alpha=0.55)
 
 
 def finish(ax: Axes, title: str = "", x: str = "", y: str = "", legend: str = "") -> Figure:
@@ -99,6 +95,15 @@ def colour_of(label: str, position: int = 0) -> str:
         if label.startswith(role):
             return colour
     return PALETTE[position % len(PALETTE)]
+
+
+def colours_of(labels: Iterable[str]) -> dict[str, str]:
+    """Each label's colour: the theme's, or else the next that has no meaning here."""
+    labels = list(labels)
+    meant = {label: colour_of(label) for label in labels if label.startswith(tuple(COLOURS))}
+    taken = {COLOURS["real"], COLOURS["held-out"], *meant.values()}
+    spare = cycle(colour for colour in PALETTE if colour not in taken)
+    return {label: meant.get(label) or next(spare) for label in labels}
 
 
 def channel_label(series: xr.DataArray, channel: str) -> str:

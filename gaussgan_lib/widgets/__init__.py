@@ -2,7 +2,16 @@
 
 from .breaking import break_the_data
 from .calibration import calibration_hides_everything
+from .explorer import sweep_explorer
 from .replay import training_replay
 from .seasons import seasons_vanish
+from .seeds import how_many_seeds
 
-__all__ = ["break_the_data", "calibration_hides_everything", "seasons_vanish", "training_replay"]
+__all__ = [
+    "break_the_data",
+    "calibration_hides_everything",
+    "how_many_seeds",
+    "seasons_vanish",
+    "sweep_explorer",
+    "training_replay",
+]
