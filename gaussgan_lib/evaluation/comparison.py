@@ -42,7 +42,7 @@ class Comparison:
         self.floor = Floor(real, self._scores)
         rows = np.random.default_rng(0).permutation(len(raw))[:MOST_SURROGATES]
         losses = {
-            name: self._standard(self.features(surrogate)) - standard[rows]
+            name: self._standard(self.features(surrogate, seed=3)) - standard[rows]
             for name, surrogate in surrogates(real.values[rows])
         }
         self._learned = Learned(real, standard, self.floor, rows, losses)

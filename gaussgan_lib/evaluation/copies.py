@@ -21,7 +21,6 @@ SEARCH_CELLS = 500_000
 class Copying:
     share: float
     allowed: float
-    searched: int
     p_value: float
 
 
@@ -47,13 +46,18 @@ class CopyFinder:
         shaped = basis.reshape(self._steps, channels, -1)
         self._basis = (shaped - shaped.mean(axis=0) * LEVEL_IGNORED).reshape(basis.shape)
         honest = self._nearness(_some(held_out, MOST_HELD_OUT))
-        self._limit = MARGIN * np.quantile(honest, HONEST_SHARE)
-        self._allowed = min(max(HONEST_SHARE, 1 / len(honest)), 0.5)
+        # Honest samples come a fraction as near at most that fraction as often, so a second,
+        # tighter limit shows exact copies even where little data is held out.
+        fractions = np.array([1, 0.2])
+        self._limits = fractions * MARGIN * np.quantile(honest, HONEST_SHARE)
+        seen = 2 * (honest[:, None] < self._limits).sum(axis=0)
+        self._allowed = np.maximum((seen + fractions) / len(honest), HONEST_SHARE)
 
     def __call__(self, samples: np.ndarray) -> Copying:
-        copied = self._nearness(_some(samples, MOST_SEARCHED)) < self._limit
-        p_value = stats.binom.sf(copied.sum() - 1, len(copied), self._allowed)
-        return Copying(float(copied.mean()), self._allowed, len(copied), float(p_value))
+        nearness = self._nearness(_some(samples, MOST_SEARCHED))
+        counts = (nearness[:, None] < self._limits).sum(axis=0)
+        p_values = stats.binom.sf(counts - 1, len(nearness), self._allowed)
+        return Copying(counts[0] / len(nearness), self._allowed[0], len(counts) * p_values.min())
 
     def _standard(self, values: np.ndarray) -> np.ndarray:
         return ((values - self._scale.mean) / self._scale.sd).clip(-1e3, 1e3).astype(np.float32)

@@ -47,9 +47,9 @@ class Features:
             columns=["family", "aspect", "channel", "other"],
         )
 
-    def __call__(self, values: np.ndarray) -> np.ndarray:
+    def __call__(self, values: np.ndarray, seed: int = 2) -> np.ndarray:
         """Features of sequences that are not real data; the folds' models take turns."""
-        rng, parts, order = np.random.default_rng(2), [], []
+        rng, parts, order = np.random.default_rng(seed), [], []
         for k, predictor in enumerate(self._predictors):
             for rows in batches(np.arange(k, len(values), len(self._predictors)), self._each):
                 standard = self.scale(values[rows], rng)

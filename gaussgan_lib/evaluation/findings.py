@@ -11,6 +11,7 @@ from .copies import Copying
 
 COLUMNS = ["channel", "aspect", "size", "p_adjusted", "description", "family"]
 EVERY_CHANNEL = "all channels"
+STANDS_OUT = 1.3  # times the evidence against any other channel
 STEP_WORDS = {60.0: "minute-to-minute", 3600.0: "hourly", 86400.0: "daily"}
 # A fault spreads to whatever is computed from it, so significant causes rank above symptoms.
 COPIES, OWN, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(6)
@@ -26,24 +27,16 @@ LEARNED_WORDS = {
 def describe(tests: Tests, copying: Copying, schema: Schema) -> pd.DataFrame:
     """One row a test, worst first. `size` is the gap over its floor."""
     copies = f"{copying.share:.0%} of the samples repeat training data"
-    overall = [("copies", copying.share / copying.allowed, copying.p_value, copies, COPIES)]
+    size = copying.share / copying.allowed
+    overall = [(EVERY_CHANNEL, "copies", size, copying.p_value, copies, COPIES)]
+    blame = _blame(tests.named, len(schema.channels))
+    stands_out = blame.max() > STANDS_OUT * np.sort(np.append(0, blame))[-2]
+    suspect = schema.channels[blame.argmax()] if stands_out else EVERY_CHANNEL
     for name, gaps in tests.learned.items():
-        overall.append(
-            (name, max(gaps.size[0], 0), gaps.p_above()[0], LEARNED_WORDS[name], LEARNED)
-        )
-    rows = [
-        (
-            EVERY_CHANNEL,
-            name,
-            size,
-            min(p / SHARES[name], 1),
-            f"{EVERY_CHANNEL}: {text}",
-            "overall",
-            tier,
-        )
-        for name, size, p, text, tier in overall
-    ]
-    table = pd.DataFrame(rows, columns=[*COLUMNS, "tier"])
+        text = f"{'mostly ' * int(stands_out)}{suspect}: {LEARNED_WORDS[name]}"
+        overall.append((suspect, name, max(gaps.size[0], 0), gaps.p_above()[0], text, LEARNED))
+    table = pd.DataFrame(overall, columns=[*COLUMNS[:-1], "tier"]).assign(family="overall", blame=0)
+    table["p_adjusted"] = (table["p_adjusted"] / table["aspect"].map(SHARES)).clip(upper=1)
     return ranked(pd.concat([named(tests.named, schema), table]))
 
 
@@ -66,6 +59,7 @@ def named(tests: pd.DataFrame, schema: Schema) -> pd.DataFrame:
         aspect=names,
         size=tests["size"].abs(),
         description=sentences,
+        blame=blame[tests["channel"]],
         tier=np.where(tests["variety"] & shifted, ECHO, tier),
     )
 
@@ -89,13 +83,16 @@ def _how_wrong(test: Any, unit: str) -> str:
 
 def _blame(tests: pd.DataFrame, channels: int) -> np.ndarray:
     """How much evidence involves each channel. A pair's fault goes to its more suspect member."""
-    excess = np.maximum(tests["size"].to_numpy() ** 2 - 4, 0)
-    return sum(np.bincount(tests[side], excess, channels) for side in ("channel", "other"))
+    excess = np.maximum(tests["size"].abs() - 1.5, 0) * np.where(tests["variety"], 0.5, 1)
+    pair = tests["channel"] != tests["other"]
+    first = np.bincount(tests["channel"], excess, channels)
+    return first + np.bincount(tests["other"], excess * pair, channels)
 
 
 def ranked(findings: pd.DataFrame) -> pd.DataFrame:
     tier = np.where(findings["p_adjusted"] < ALPHA, findings["tier"], INSIGNIFICANT)
-    order = np.lexsort((-findings["size"].to_numpy(), tier))
+    blame = np.where(tier == JOINT, findings["blame"], 0)
+    order = np.lexsort((-findings["size"].to_numpy(), -blame, tier))
     return findings.iloc[order][COLUMNS].reset_index(drop=True)
 
 

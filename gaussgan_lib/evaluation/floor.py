@@ -8,6 +8,7 @@ from scipy import sparse, special
 from .groups import Grouped
 
 FEWEST_PRIOR, MOST_PRIOR = 1.0, 8.0  # degrees of freedom that one summary borrows from the rest
+MARGIN = 1.15  # on every floor: means of real subjects and years have heavier tails than a Gaussian
 LEAST_VARIANCE = 0.25  # of a score between sequences: what real data never did, it still may do
 
 
@@ -67,7 +68,7 @@ class Floor:
         grouped, alone = self._variance(real)
         variance = self.caution * grouped * (1 / self.held_out + 1 / self.count)
         variance += alone * max(0, 1 / count - 1 / self.held_out)
-        return Gaps(mean - real.mean(axis=0), np.sqrt(variance), self.freedom)
+        return Gaps(mean - real.mean(axis=0), MARGIN * np.sqrt(variance), self.freedom)
 
     def _effect(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         centred = scores - scores.mean(axis=0)

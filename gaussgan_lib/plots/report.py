@@ -28,7 +28,7 @@ def fault_map(findings: pd.DataFrame, channels: list[str], source: str) -> Figur
     """The largest gap of each channel in each family; of many channels, the worst."""
     worst = [name for name in findings["channel"].unique() if name in channels][:MOST_CHANNELS]
     rows = [name for name in channels if name in worst]
-    cells = findings[findings["channel"].isin(rows)].groupby(["channel", "family"], observed=True)
+    cells = findings[findings["family"] != "overall"].groupby(["channel", "family"], observed=True)
     sizes, p_values = cells["size"].max().unstack().loc[rows], cells["p_adjusted"].min().unstack()
     figure = new_figure(source, 8, 1.1 + 0.3 * len(rows))
     ax = figure.subplots()
