@@ -65,9 +65,9 @@ def _simulate(model: Any, stamps: Any, seed: int) -> Any:
     import pandas as pd
 
     first = pd.Timestamp(stamps[0])
-    last = first + (len(stamps) - 0.5) * pd.Timedelta(seconds=model.schema.step_seconds)
+    last = first + (len(stamps) + 1) * pd.Timedelta(seconds=model.schema.step_seconds)
     series = model.simulate(first, last, seed=seed)[: len(stamps)]
-    return series.assign_coords(time=stamps[: len(series)])
+    return series.assign_coords(time=stamps)
 
 
 def _require_one_plan(args: Namespace, can_simulate: bool, is_dated: bool) -> None:

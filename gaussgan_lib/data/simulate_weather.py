@@ -32,7 +32,7 @@ def simulate_weather(
     climate = CLIMATES[name]
     rng = np.random.default_rng([seed, list(CLIMATES).index(name)])
     time = pd.date_range(f"{years[0]}-01-01", f"{years[1]}-12-31 23:00", freq="h")
-    summer = -np.cos(2 * np.pi * (time.dayofyear.to_numpy() - 20) / 365.25)
+    summer = -np.cos(2 * np.pi * (time.day_of_year.to_numpy() - 20) / 365.25)
     afternoon = np.cos(2 * np.pi * (time.hour.to_numpy() - 15) / 24)
 
     def wander(hours: float, smoothing: float) -> np.ndarray:

@@ -154,6 +154,10 @@ def _split_sequences(sequences: xr.DataArray, length: int, stride: int) -> list[
                 "Most of these sequences overlap the held-out ones, as shuffled windows of one "
                 "record do. Give the record itself, or the windows in their order of time."
             )
+        if shared.any():  # their neighbours go too, which leaves a gap and no sliver of overlap
+            shared = overlaps(train.values, train.values[shared]) | shared
+        elif "id" not in sequences.coords and len(train) > 1:
+            shared[-1] = True  # in case the sequences follow each other in time
         train = train[~shared] if shared.any() else train
     return [train, test]
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -59,13 +60,15 @@ def _client() -> Any:
         raise DownloadError(f"No CDS address and key are set up. {KEY_ADVICE}") from None
     if ":" in key or url.rstrip("/").endswith("/v2"):
         raise DownloadError(f"The CDS settings are for the system retired in 2024. {KEY_ADVICE}")
-    client = cdsapi.Client(
-        quiet=True,
-        timeout=GREETING_TIMEOUT,
-        retry_max=1,  # the default of 500 would sleep for hours when offline
-        sleep_max=PAUSE,
-        wait_until_complete=False,
-    )
+    # A failed greeting only warns; the request that follows will say what is wrong.
+    with warnings.catch_warnings(action="ignore"):
+        client = cdsapi.Client(
+            quiet=True,
+            timeout=GREETING_TIMEOUT,
+            retry_max=1,  # the default of 500 would sleep for hours when offline
+            sleep_max=PAUSE,
+            wait_until_complete=False,
+        )
     client.client.timeout, client.client.maximum_tries = TIMEOUT, 2
     return client
 

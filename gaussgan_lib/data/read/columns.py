@@ -14,7 +14,7 @@ from ..quantities import implied_unit, is_known_unit
 from .numbers import to_numbers
 from .options import Options, Table, plain
 from .places import LATITUDES, LONGITUDES, rows_at_point
-from .times import find_time, is_counter
+from .times import complete, find_time, is_counter
 
 ID_NAME = re.compile(
     r"id|(sequence|seq|series|trial|session|episode|run|station)(_?id)?"
@@ -22,7 +22,7 @@ ID_NAME = re.compile(
 )
 GROUP_NAME = re.compile(r"(subject|participant|patient|person|user|group)(_?id)?")
 CONSTANTS = {*LATITUDES, *LONGITUDES, "elevation", "number", "gaussgan_format"}
-NAME_AND_UNIT = re.compile(r"(.+?)(\s*)(?:\((.+)\)|\[(.+)\])")
+NAME_AND_UNIT = re.compile(r"(.{1,200}?)(\s?)\s*(?:[(（](.{1,40})[)）]|\[(.{1,40})\])")
 SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def tidy(table: Table, options: Options) -> Tidy:
         layout.id = None if frame[found].is_unique else found  # else it only numbers the rows
         free.remove(found)
     roles = {"id": layout.id, "group": layout.group, "expver": _named(re.compile("expver"), free)}
-    keys = {role: _labels(frame[header]) for role, header in roles.items() if header}
+    keys = {role: _labels(frame[header], role) for role, header in roles.items() if header}
     rest = {it: names[it] for it in names if it in [*free, asked_time] and it not in roles.values()}
     if (time := find_time(table, rest, options, asked_time)) is not None:
         keys["time"] = time
@@ -121,7 +121,7 @@ def _names_and_units(table: Table) -> tuple[dict[str, str], dict[str, str]]:
     names = {header: header for header in table.frame}
     units = {header: table.units.get(header, "") for header in table.frame}
     for header in table.frame:
-        if not units[header] and (found := NAME_AND_UNIT.fullmatch(header)):
+        if found := NAME_AND_UNIT.fullmatch(header):
             unit = found[3] or found[4]
             if found[2] or is_known_unit(unit):
                 names[header], units[header] = found[1], unit
@@ -133,11 +133,15 @@ def _named(pattern: re.Pattern[str], headers: list[str], but: str | None = None)
     return next((it for it in headers if it != but and pattern.fullmatch(plain(it))), None)
 
 
-def _labels(column: pd.Series) -> pd.Series:
-    if column.isna().any():
-        row = column.index[column.isna()][0]
-        raise InputError(f"Data row {row + 1} has values but no {column.name!r}. Fill or drop it.")
-    return column.astype(str).str.strip() if column.dtype.kind == "O" else column
+def _labels(column: pd.Series, role: str) -> pd.Series:
+    """Each label in its first spelling. "Anna" and "anna" must not be split as two subjects."""
+    if complete(column).dtype.kind != "O":
+        return column
+    codes, labels = pd.factorize(column)
+    spellings = pd.Series(labels.astype(str)).str.strip().map(_unescaped)
+    alike = spellings.str.normalize("NFKC")
+    alike = alike.str.casefold().str.rstrip(".") if role == "group" else alike
+    return pd.Series(spellings.groupby(alike).transform("first").to_numpy()[codes], column.index)
 
 
 def _measured(table: Table, names: dict[str, str]) -> list[str]:

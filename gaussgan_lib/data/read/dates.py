@@ -60,7 +60,7 @@ def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, st
         raise InputError(f"Only some stamps in column {stamps.name!r} have a time zone offset.")
     time = parts[0] if len(parts) == 1 else pd.concat(parts).sort_index()
     if closes_day.any():
-        time += closes_day * pd.Timedelta(days=1)
+        time += pd.to_timedelta(closes_day.astype(int), "D")
     form = max(forms, key=len)
     if _has_zone(form) and (offset := OFFSET.search(forms[form])):
         zone = fixed_zone(pd.to_datetime(forms[form], format=form).utcoffset())
@@ -101,10 +101,19 @@ def numeric_dates(numbers: pd.Series, named_date: bool) -> tuple[pd.Series, str]
     for form, (unit, origin) in NUMERIC_DATES.items():
         per_day = pd.Timedelta(days=1) / pd.Timedelta(1, unit)
         in_range = low / per_day >= 7_000 and high / per_day < 60_000
-        if in_range and (named_date or form != "serial"):
+        if in_range and (form != "serial" or named_date or _counts_minutes(numbers)):
             time = pd.to_datetime(numbers, unit=unit, origin=origin)
             return time.dt.round("s" if form == "serial" else "us"), form
     return None
+
+
+def _counts_minutes(days: pd.Series) -> bool:
+    """Whether steps like 0.0416667 are whole minutes of a day, and no round number themselves."""
+    step = days.diff().abs().median()
+    return (
+        abs(step * 1e3 - round(step * 1e3)) > 1e-3
+        and abs(step * 1440 - round(step * 1440)) < 0.01 < step * 144
+    )
 
 
 def to_utc(time: pd.Series, zone: str) -> pd.Series:

@@ -122,7 +122,7 @@ def _read(path: Path, options: Options) -> Table | xr.DataArray:
         if start.startswith(magic):
             raise InputError(message)
     reader = next((it for magic, it in READERS.items() if start.startswith(magic)), read_text)
-    if start.startswith(b"LOCATION,") and b"\nDESIGN CONDITIONS" in start:
+    if start.startswith(b"LOCATION,") and b"DESIGN CONDITIONS" in start:
         reader = read_epw
     if reader is not read_netcdf:  # of a large grid, only the chosen cell is loaded
         _require_bytes(path.stat().st_size)

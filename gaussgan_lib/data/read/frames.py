@@ -25,6 +25,10 @@ def read_parquet(path: Path, options: Options) -> Table:
 
 
 def read_netcdf(path: Path, options: Options) -> Table | xr.DataArray:
+    from netCDF4 import Dataset
+
+    with Dataset(path) as file:  # xarray loads the axes at once, so their size is checked first
+        require_size(sum(map(len, file.dimensions.values())), 1)
     with xr.open_dataset(path, engine="netcdf4") as data:
         return from_xarray(data, options)
 

@@ -20,6 +20,7 @@ MISSING_CODES = np.array(
 FILL_VALUES_FROM = 1e20  # netCDF's defaults, such as 9.97e36
 NUMBER = r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?"
 PADDING = "[\\s'\xa0\u202f]|%$"  # spaces and apostrophes group digits in some countries
+ACCOUNTING_MINUS = r"^\(?([\d.,]+)[)-]$"  # (12.5) and 12.5-
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,11 @@ def to_numbers(column: pd.Series, decimal: str | None) -> pd.Series | None:
 
 
 def _cells(column: pd.Series) -> pd.Series:
-    cells = column.astype(str).str.replace(PADDING, "", regex=True).str.replace("−", "-")
+    cells = column.astype(str)
+    if cells.str.contains("[０-９]").any():
+        cells = cells.str.normalize("NFKC")
+    cells = cells.str.replace(PADDING, "", regex=True).str.replace("−", "-")
+    cells = cells.str.replace(ACCOUNTING_MINUS, r"-\1", regex=True)
     return cells[~cells.isin(MISSING_WORDS)]
 
 

@@ -19,7 +19,9 @@ from .weather_files import open_meteo_preamble
 Row = list[str]
 SEPARATORS = ";\t|, "  # a comma is tried late, because it may be a decimal mark
 HEAD_CHARACTERS, HEAD_LINES = 10**6, 400
-VALUE = re.compile(r"[-+−]?[.,]?\d[\d\s.,:/+\-'%TZeE]*")  # a number, or a date in digits
+# A quoted cell may hold one line break, as headers from spreadsheets do.
+LINE = re.compile(r'^(?:[^\n"]*+(?:"[^\n"]*+(?:\n[^\n"]*+)?"[^\n"]*+)*+\n|[^\n]*+\n)', re.MULTILINE)
+VALUE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/+\-'%TZeE)]*")  # a number, or a date in digits
 
 
 def read_text(path: Path, options: Options) -> Table:
@@ -27,7 +29,7 @@ def read_text(path: Path, options: Options) -> Table:
         head = file.read(HEAD_CHARACTERS)
     if "\0" in head:
         raise InputError("It is not CSV, Parquet, netCDF, npy, npz, EPW or Open-Meteo JSON.")
-    lines = head.split("\n")[: -1 if len(head) == HEAD_CHARACTERS else None][:HEAD_LINES]
+    lines = LINE.findall(head if len(head) == HEAD_CHARACTERS else head + "\n")[:HEAD_LINES]
     if not any(line.strip() for line in lines):
         raise InputError("It is empty." if not head.strip() else "Its first line has no end.")
     separator, rows = _split_lines(lines)
@@ -36,18 +38,17 @@ def read_text(path: Path, options: Options) -> Table:
     width = max(width, len(names))
     _require_fits(path, width)
     decimal = options.decimal or _find_decimal(rows[first:], separator)
-    with warnings.catch_warnings():
+    with path.open(encoding=options.encoding) as file, warnings.catch_warnings():
+        file.read(sum(map(len, lines[:first])))
         # pandas only warns when it cuts off the surplus fields of a row.
         warnings.simplefilter("error", pd.errors.ParserWarning)
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         frame = pd.read_csv(
-            path,
+            file,
             sep=r"\s+" if separator == " " else separator,
-            skiprows=first,
             names=range(width),
             index_col=False,
             decimal=decimal or ".",
-            encoding=options.encoding,
             skipinitialspace=True,
             skip_blank_lines=width > 1,  # in a single column, a blank line is a missing value
             na_values=MISSING_WORDS,
@@ -69,7 +70,7 @@ def _split_lines(lines: list[str]) -> tuple[str, list[Row]]:
 
 
 def _split(line: str, separator: str) -> Row:
-    line = line.strip() if separator == " " else line
+    line = line.strip() if separator == " " else line.rstrip("\n").replace("\n", " ")
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
@@ -97,6 +98,9 @@ def _find_header(rows: list[Row], width: int) -> tuple[Row, Row, int]:
     usual = counts.most_common(1)[0][0]
     runs = (index for index in range(len(shapes)) if shapes[index : index + 3] == [usual] * 3)
     body = next(runs, shapes.index(usual))
+    # Words in the first few rows are not the header, unless a blank line sets them off.
+    block = [index for index in range(body + 1) if filled[body] - filled[index] == body - index]
+    body = next(index for index in block if shapes[index] == usual)
 
     def has_names(index: int, share: float) -> bool:
         row = rows[filled[index]]

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from ...errors import InputError
@@ -40,7 +41,8 @@ def find_time(
         for header in names
         if plain(names[header]) in spellings and frame[header].dtype.kind in "iuf"
     }
-    if date := next((header for header in candidates if _holds_dates(frame[header])), None):
+    date = next((header for header in candidates if _holds_dates(frame[header])), None)
+    if date is not None:
         time = _from_dates(table, date, clock, options)
     elif not asked and {"year", "month"} <= set(parts):
         time = _from_parts(frame, parts)
@@ -49,16 +51,16 @@ def find_time(
     if time is None or time.dtype.kind != "M":
         return time
     if "hour" in parts and (time == time.dt.normalize()).all() and time.duplicated().any():
-        time = time + pd.to_timedelta(_complete(frame[parts["hour"]]), "h")
+        time = time + pd.to_timedelta(complete(frame[parts["hour"]]), "h")
     for part, header in parts.items():
-        if not date or part == "hour" or (frame[header] == getattr(time.dt, part)).all():
+        if date is None or part == "hour" or (frame[header] == getattr(time.dt, part)).all():
             layout.time[header] = PARTS[part][0]
     return _in_utc(time, layout, options)
 
 
 def is_counter(column: pd.Series, name: str) -> bool:
     """Whether a column only numbers the rows, or the steps of each sequence."""
-    if plain(name) not in COUNTERS or column.dtype.kind not in "iuf" or column.isna().any():
+    if plain(name) not in COUNTERS or column.dtype.kind not in "iuf":
         return False
     change = column.diff().dropna()
     rises = change[change > 0]
@@ -83,15 +85,15 @@ def _holds_dates(column: pd.Series) -> bool:
     )
 
 
-def _complete(column: pd.Series) -> pd.Series:
-    if column.isna().any():
-        row = column.index[column.isna()][0]
+def complete(column: pd.Series) -> pd.Series:
+    if (absent := ~np.isfinite(column) if column.dtype.kind == "f" else column.isna()).any():
+        row = column.index[absent][0]
         raise InputError(f"Data row {row + 1} has values but no {column.name!r}. Fill or drop it.")
     return column
 
 
 def _from_dates(table: Table, date: str, clock: str | None, options: Options) -> pd.Series:
-    column, layout = _complete(table.frame[date]), table.layout
+    column, layout = complete(table.frame[date]), table.layout
     if column.dtype.kind == "M":
         layout.time.setdefault(date, "native")
         if column.dt.tz is not None:
@@ -103,7 +105,7 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
         else:
             return column
     if clock and ":" not in _first(column):
-        column = (column.astype(str) + " " + _complete(table.frame[clock]).astype(str)).rename(date)
+        column = (column.astype(str) + " " + complete(table.frame[clock]).astype(str)).rename(date)
         time, form, layout.timezone = parse_dates(column, options.dayfirst)
         layout.time[date], layout.time[clock] = re.split(r" (?=%[HI])", form, maxsplit=1)
     else:
@@ -112,7 +114,7 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
 
 
 def _from_parts(frame: pd.DataFrame, parts: dict[str, str]) -> pd.Series:
-    columns = {part: _complete(frame[header]) for part, header in parts.items()}
+    columns = {part: complete(frame[header]) for part, header in parts.items()}
     return pd.to_datetime(pd.DataFrame({"day": 1, **columns}))
 
 
@@ -122,20 +124,20 @@ def _from_numbers(
     for header in candidates:
         column, name = table.frame[header], names[header]
         if column.dtype.kind == "m" or CLOCK.fullmatch(_first(column)):
-            clock = _complete(column).astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+            clock = complete(column).astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
             table.layout.time[header] = "number"
             return pd.to_timedelta(clock).dt.total_seconds()
         if not (asked or _is_named(name) or is_counter(column, name)):
             continue
         numbers = (
-            to_numbers(_complete(column), table.decimal) if column.dtype.kind == "O" else column
+            to_numbers(complete(column), table.decimal) if column.dtype.kind == "O" else column
         )
         if numbers is None:
             raise InputError(
                 f"Column {header!r} starts with {_first(column)[:40]!r}, which is not a date. "
                 "Write dates like 2024-01-31 13:00, or name another column with time= (--time)."
             )
-        found = numeric_dates(_complete(numbers), "dat" in plain(name))
+        found = numeric_dates(complete(numbers), "dat" in plain(name))
         time, table.layout.time[header] = found or (numbers, "number")
         return time
     return None

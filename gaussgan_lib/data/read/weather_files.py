@@ -34,14 +34,15 @@ def read_open_meteo_json(path: Path, options: Options) -> Table:
     if isinstance(reply, dict) and reply.get("error"):
         raise InputError(f"It is an error message from Open-Meteo: {reply.get('reason')}")
     steps = ("hourly", "minutely_15", "daily")
-    section = next((step for step in steps if isinstance(reply, dict) and step in reply), None)
+    parts = reply if isinstance(reply, dict) else {}
+    section = next((step for step in steps if isinstance(parts.get(step), dict)), None)
     if section is None:
         raise InputError("The only JSON that is read is Open-Meteo's reply for one place.")
-    units = reply.get(f"{section}_units", {})
+    units = dict(reply.get(f"{section}_units") or {})
     # Named as in Open-Meteo's CSV, so that the units stay with a file that is written from this.
     headers = {name: f"{name} ({unit})" for name, unit in units.items() if name != "time"}
     table = Table(pd.DataFrame(reply[section]).rename(columns=headers))
-    return _with_offset(table, reply.get("utc_offset_seconds", 0))
+    return _with_offset(table, int(reply.get("utc_offset_seconds") or 0))
 
 
 def open_meteo_preamble(table: Table, rows: list[list[str]]) -> Table:

@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import gaussgan_lib as gg
+from gaussgan_lib.data.directions import restored, unwrapped
+from gaussgan_lib.series import labelled
+
+GERMAN = "Datum;Last (kW);Ort\n13.01.2024 00:00;1000,5;Köln\n13.01.2024 01:00;990,25;Köln\n"
+
+
+def test_a_file_is_given_back_in_its_own_form(saved, tmp_path):
+    assert gg.write(gg.read(saved(GERMAN)), tmp_path / "out.csv").read_text("utf-8") == GERMAN
+
+
+def test_samples_get_an_id_and_the_files_time_format(saved, tmp_path):
+    samples = labelled(np.array([[[1.5], [2]], [[3], [4]]]), ["Last"], ["kW"], step_seconds=3600)
+    lines = (
+        gg.write(samples, tmp_path / "out.csv", like=saved(GERMAN)).read_text("utf-8").splitlines()
+    )
+    assert lines[0] == "sequence;Datum;Last (kW);Ort"
+    assert lines[2:4] == ["1;13.01.2024 01:00;2,0;Köln", "2;13.01.2024 00:00;3,0;Köln"]
+
+
+def test_a_bare_array_takes_the_columns_by_position(saved, tmp_path):
+    path = gg.write(np.ones((3, 5, 1)), tmp_path / "out.csv", like=saved(GERMAN))
+    assert gg.read(path).sel(channel="Last").shape == (3, 5)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.CSV.gz", "a.tsv", "a.parquet", "a.nc", "a.npz"])
+@pytest.mark.parametrize("kind", ["weather", "motion"])
+def test_windows_come_back_from_every_format(request, tmp_path, name, kind):
+    windows = request.getfixturevalue(kind).train[:3]
+    again = gg.read(gg.write(windows, tmp_path / name))
+    np.testing.assert_allclose(again, windows, rtol=1e-12, atol=1e-15)
+    if name != "a.npz":
+        assert again["channel"].equals(windows["channel"])
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.nc"])
+def test_unequal_sequences_and_odd_names_come_back(tmp_path, name):
+    table = pd.DataFrame({"trial": ["=1+1"] * 3 + ["b"] * 2, "a/b": 1.0, "=cmd|'x'!A1": 2.0})
+    sequences = gg.read(table)
+    assert gg.read(gg.write(sequences, tmp_path / name)).equals(sequences)
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path):
+    table = pd.DataFrame({"=SUM(A1)": [-1.0, 2], "@x": 1.0, "note": "+cmd"})
+    lines = gg.write(table, tmp_path / "out.csv").read_text().splitlines()
+    assert lines[:2] == ["'=SUM(A1),'@x,note", "-1.0,1.0,'+cmd"]
+
+
+def test_netcdf_has_a_variable_for_each_column(era5, tmp_path):
+    data = gg.weather(era5().assign(latitude=50.5))
+    written = xr.load_dataset(gg.write(gg.read(era5()), tmp_path / "out.nc", like=data))
+    assert (list(written), written["t2m"].attrs, written["latitude"]) == (
+        list(era5()),
+        {"units": "K"},
+        50.5,
+    )
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(saved, tmp_path, monkeypatch):
+    def fill_the_disk(self, path, **options):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    path = saved("old")
+    monkeypatch.setattr(pd.DataFrame, "to_csv", fill_the_disk)
+    with pytest.raises(gg.InputError, match="No space left"):
+        gg.write(np.ones((5, 2)), path)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+def test_directions_are_modelled_on_the_circle_and_dew_points_capped():
+    names, units = ["wind_direction_100m", "temperature", "dew_point"], ["°", "°C", "°C"]
+    record = labelled(np.array([[359.0, 5, 6], [1, 5, 4]]), names, units)
+    mean = unwrapped(record).mean("time", keepdims=True)
+    assert restored(mean, record).values[0, 0] == 0
+    assert restored(unwrapped(record), record).values.tolist() == [[359, 5, 5], [1, 5, 4]]
