@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 @dataclass(frozen=True)
 class Config:
     lags: int = 8  # recent steps that are all looked at; a few earlier ones are added
-    width: int = 128
+    width: int = 64
     depth: int = 3
     components: int = 8
-    epochs: int = 40
+    epochs: int = 30
     steps_per_epoch: int = 100  # at most: an epoch is never more than two passes over the data
     batch_size: int = 512
-    rate: float = 3e-3
-    weight_decay: float = 0.1
+    rate: float = 1e-2
+    weight_decay: float = 0.7
     dropout: float = 0.1
     mixed_precision: bool = True
     burn_in: int = 600  # steps that a dated chain runs before any is kept

@@ -28,8 +28,8 @@ class Density(NeuralModel):
     net: MixtureNetwork
     sizes: tuple[int, int]  # features and variables
 
-    def teach(self, features: np.ndarray, surprises: np.ndarray) -> None:
-        rows = np.concatenate([features, surprises], axis=1)
+    def teach(self, features: np.ndarray, still: np.ndarray, surprises: np.ndarray) -> None:
+        rows = np.concatenate([features, still, surprises], axis=1)
         # Whole blocks are kept aside, since neighbouring steps are too alike to test each other.
         aside = np.arange(len(rows)) * min(VALIDATION_BLOCKS, len(rows)) // len(rows) % 10 == 4
         self._taught = rows[~aside]
@@ -48,10 +48,10 @@ class Density(NeuralModel):
         )
 
     def loss(self, rows: Tensor) -> Tensor:
-        features, surprises = rows.split(list(self.sizes), dim=1)
+        features, still, surprises = rows.split([*self.sizes, self.sizes[1]], dim=1)
         with mixed_precision(self.device, self.config.mixed_precision):
             output = self.net(features)
-        return self.net.surprisal(output, surprises).mean()
+        return self.net.surprisal(output, still, surprises).mean()
 
     def plan(self, train: xr.DataArray) -> Plan:
         config = self.config

@@ -1,7 +1,8 @@
 """What the model remembers of the past, and the linear forecast that it makes from it."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.signal import lfilter
@@ -13,6 +14,14 @@ LEVEL_STEPS = np.array([6, 24, 96, 500], np.float32)  # time constants of the ru
 UNREST_STEPS = np.array([1, 4, 16], np.float32)  # and of the running sizes of the surprises
 LONGEST_DAY = 300  # steps
 MARGIN = 0.15  # of the range seen, by which an anomaly may pass it
+
+
+class Known(NamedTuple):
+    """What a forecast is made from, for each row."""
+
+    predictors: np.ndarray
+    unrest: np.ndarray
+    surprise: np.ndarray
 
 
 @dataclass
@@ -58,7 +67,7 @@ class Memory:
     limits: np.ndarray  # (2, variable)
 
     @classmethod
-    def fit(cls, anomalies: np.ndarray, rows: np.ndarray, lags: np.ndarray) -> Self:
+    def fit(cls, anomalies: np.ndarray, rows: np.ndarray, lags: np.ndarray, windy: bool) -> Self:
         """`rows` are the steps to learn from, as positions in the flattened (row, time)."""
         flat = anomalies.reshape(-1, anomalies.shape[-1])
         margin = MARGIN * np.ptp(flat, axis=0)
@@ -71,11 +80,17 @@ class Memory:
         ridge = np.diag(gram) * roughness * len(gram) / len(rows) + 1e-9
         weights = np.linalg.solve(gram + np.diag(ridge), predictors.T @ targets)
         colour = cholesky_of(targets - predictors @ weights)
+        if windy:  # the wind's surprise stays a vector that can be turned
+            colour[-2:] = np.eye(len(colour))[-2:] * np.sqrt(np.sum(colour[-2:] ** 2) / 2)
         return replace(blank, weights=weights.astype(np.float32), colour=colour)
 
     @property
     def reach(self) -> int:
         return int(self.lags[-1])
+
+    @cached_property
+    def whitening(self) -> np.ndarray:
+        return np.linalg.inv(self.colour).T
 
     def beginning(self, first: np.ndarray) -> Past:
         """The past of chains that have only their (chain, variable) first step."""
@@ -88,16 +103,31 @@ class Memory:
         past.remember(first, past.surprise)
         return past
 
-    def predictors(self, past: Past) -> np.ndarray:
-        return _predictors(past.recent[:, -self.lags], past.levels)
+    def recall(self, past: Past) -> Known:
+        predictors = _predictors(past.recent[:, -self.lags], past.levels)
+        return Known(predictors, past.unrest, past.surprise)
 
-    def replay(self, anomalies: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """`describe` and the surprise at each of `rows`, all at once."""
+    def next(self, predictors: np.ndarray, surprise: np.ndarray) -> np.ndarray:
+        anomaly = predictors @ self.weights + surprise @ self.colour.T
+        return np.minimum(np.maximum(anomaly, self.limits[0]), self.limits[1])
+
+    def fading(self, past: Past, other: Past, steps: int) -> np.ndarray:
+        """(chain, time, variable): how forecasts from `past` exceed those from `other`."""
+        gap = replace(past, recent=past.recent - other.recent, levels=past.levels - other.levels)
+        path = []
+        for _ in range(steps):
+            path.append(self.recall(gap).predictors @ self.weights)
+            gap.remember(path[-1], gap.surprise)
+        # The taper ends even a difference that the forecast would keep for ever.
+        return np.stack(path, axis=1) * np.cos(np.linspace(0, np.pi / 2, steps))[:, None]
+
+    def replay(self, anomalies: np.ndarray, rows: np.ndarray) -> tuple[Known, np.ndarray]:
+        """What was known before each of `rows`, and the surprise that came."""
         surprises = self._all_surprises(anomalies)
         unrest = _running_means(np.abs(surprises) - 1, UNREST_STEPS, rows - 1) + 1
         surprises = surprises.reshape(-1, surprises.shape[-1])
-        description = describe(self._all_predictors(anomalies, rows), unrest, surprises[rows - 1])
-        return description, surprises[rows]
+        known = Known(self._all_predictors(anomalies, rows), unrest, surprises[rows - 1])
+        return known, surprises[rows]
 
     def after(self, anomalies: np.ndarray) -> Past:
         """The past at the end of one (time, variable) history."""
@@ -127,13 +157,7 @@ class Memory:
         for steps, weight in zip(LEVEL_STEPS, weights[len(self.lags) :], strict=True):
             errors[:, 1:] -= _running_mean(anomalies, steps)[:, :-1] @ weight
         errors[:, 0] = 0
-        return errors @ np.linalg.inv(self.colour).T
-
-
-def describe(predictors: np.ndarray, unrest: np.ndarray, surprise: np.ndarray) -> np.ndarray:
-    """What the network is told of the past."""
-    calm = np.log(unrest.reshape(len(unrest), -1) + np.float32(0.1))
-    return np.concatenate([predictors, calm, surprise], axis=1)
+        return errors @ self.whitening
 
 
 def cholesky_of(errors: np.ndarray) -> np.ndarray:

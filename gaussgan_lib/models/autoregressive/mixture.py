@@ -5,11 +5,12 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-from scipy.special import log_ndtr, log_softmax, logsumexp, ndtri_exp
+from scipy.special import log_ndtr, log_softmax, logsumexp, ndtri_exp, softmax
 
 from ..base import Arrays
 
 LOG_SCALE_LIMIT = 6.0
+STILL_LIMIT = 10.0  # SDs
 NEIGHBOURS = 6  # earlier variables that each one leans on; whitening covers the rest
 
 
@@ -21,56 +22,66 @@ def coupled_pairs(variables: int) -> tuple[np.ndarray, np.ndarray]:
     return later[near], earlier[near]
 
 
-def component_size(variables: int) -> int:
-    return 1 + 2 * variables + len(coupled_pairs(variables)[0])
+def parameter_sizes(variables: int) -> list[int]:
+    """A component's logit, shifts, log scales, pulls towards standing still, and couplings."""
+    return [1, variables, variables, variables, len(coupled_pairs(variables)[0])]
 
 
 @dataclass(frozen=True)
 class Mixture:
     """One mixture of Gaussians for each row.
 
-    Within a component, variable i is Gaussian about its mean plus a weighted sum of earlier
-    variables. A component's parameters are a logit, the means, the log scales and those weights.
+    Within a component, a variable is Gaussian about a shift, plus a multiple of `still`, plus a
+    weighted sum of the variables before it.
     """
 
-    parameters: np.ndarray  # (row, parameter, component)
+    parameters: np.ndarray  # (parameter, component, row)
+    still: np.ndarray  # (row, variable)
 
     @classmethod
-    def predict(cls, weights: Arrays, features: np.ndarray, components: int) -> Self:
+    def predict(cls, weights: Arrays, inputs: np.ndarray, still: np.ndarray) -> Self:
         """`MixtureNetwork.forward` without torch, whose calls would cost more than the sums."""
-        hidden = features
+        hidden = inputs.T
         for index in range(len(weights) // 2 - 1):
-            both = hidden @ weights[f"layers.{index}.weight"].T + weights[f"layers.{index}.bias"]
-            half, value = both[:, : both.shape[1] // 2] / 2, both[:, both.shape[1] // 2 :]
-            update = (half + half * np.tanh(half)) * value  # SiLU, by the faster function
+            both = weights[f"layers.{index}.weight"] @ hidden
+            both += weights[f"layers.{index}.bias"][:, None]
+            gate, value = both.reshape(2, -1, len(inputs))
+            update = (0.5 + 0.5 * np.tanh(gate / 2)) * value  # a sigmoid, by the faster function
             hidden = hidden + update if index else update
-        output = hidden @ weights["head.weight"].T + weights["head.bias"]
-        return cls(output.reshape(len(features), -1, components))
+        output = weights["head.weight"] @ hidden + weights["head.bias"][:, None]
+        return cls(output.reshape(sum(parameter_sizes(still.shape[1])), -1, len(inputs)), still)
 
-    def draw(self, gumbel: np.ndarray, normal: np.ndarray) -> np.ndarray:
-        """(row, variable) from (row, component) and (row, variable) noise."""
-        chosen = (self.parameters[:, 0] + gumbel).argmax(axis=1)
-        parameters = self.parameters[np.arange(len(chosen)), :, chosen].T
-        mean, log_scale, coupling = _unpack(parameters, normal.shape[1])
-        surprise = mean + np.exp(log_scale) * normal.T
-        for weight, later, earlier in zip(coupling, *coupled_pairs(len(mean)), strict=True):
-            surprise[later] += weight * surprise[earlier]
-        return surprise.T
+    def draw(self, noise: np.ndarray) -> np.ndarray:
+        """(row, variable) from Gumbel noise for each component, then Gaussian for each variable."""
+        components = self.parameters.shape[1]
+        chosen = (self.parameters[0] + noise.T[:components]).argmax(axis=0)
+        mean, log_scale, coupling = self._unpack(self.parameters[:, chosen, np.arange(len(chosen))])
+        surprise = mean + np.exp(log_scale) * noise.T[components:]
+        return _couple(surprise, coupling, surprise).T
+
+    def mean(self) -> np.ndarray:
+        mean, _, coupling = self._unpack(self.parameters)
+        return (_couple(mean, coupling, mean) * softmax(self.parameters[0], axis=0)).sum(axis=1).T
 
     def to_gaussian(self, surprise: np.ndarray) -> np.ndarray:
         """The Rosenblatt transform: each variable's normal score, given those before it."""
-        parameters = self.parameters.transpose(1, 2, 0).astype(float)
-        mean, log_scale, coupling = _unpack(parameters, surprise.shape[1])
-        for weight, later, earlier in zip(coupling, *coupled_pairs(len(mean)), strict=True):
-            mean[later] += weight * surprise[:, earlier]
-        standard = (surprise.T[:, None] - mean) * np.exp(-log_scale)
+        mean, log_scale, coupling = self._unpack(self.parameters.astype(float))
+        standard = (surprise.T[:, None] - _couple(mean, coupling, surprise.T)) * np.exp(-log_scale)
         evidence = -(standard**2) / 2 - log_scale
-        log_weight = log_softmax(parameters[0] + evidence.cumsum(axis=0) - evidence, axis=1)
+        log_weight = log_softmax(self.parameters[0] + evidence.cumsum(axis=0) - evidence, axis=1)
         below, above = (logsumexp(log_weight + log_ndtr(s * standard), axis=1) for s in (1, -1))
         return (np.sign(above - below) * ndtri_exp(np.minimum(below, above))).T
 
+    def _unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        count, still = self.still.shape[1], self.still.T.clip(-STILL_LIMIT, STILL_LIMIT)
+        shift, log_scale, pull = parameters[1 : 1 + 3 * count].reshape(3, -1, *parameters.shape[1:])
+        mean = shift + pull * (still if pull.ndim == 2 else still[:, None])
+        log_scale = LOG_SCALE_LIMIT * np.tanh(log_scale / LOG_SCALE_LIMIT)
+        return mean, log_scale, parameters[1 + 3 * count :]
 
-def _unpack(parameters: np.ndarray, variables: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    mean, log_scale = parameters[1 : 1 + variables], parameters[1 + variables : 1 + 2 * variables]
-    log_scale = LOG_SCALE_LIMIT * np.tanh(log_scale / LOG_SCALE_LIMIT)
-    return mean, log_scale, parameters[1 + 2 * variables :]
+
+def _couple(values: np.ndarray, coupling: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """Add to `values`, in place and in order, what they take from earlier `sources`."""
+    for weight, later, earlier in zip(coupling, *coupled_pairs(len(values)), strict=True):
+        values[later] += weight * sources[earlier]
+    return values

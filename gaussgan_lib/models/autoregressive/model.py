@@ -13,19 +13,20 @@ import xarray as xr
 
 from ...errors import InputError
 from ...nn.learner import weights_of
-from ...nn.scaling import Scaler
+from ...physics import is_weather
 from ...series import labelled, source_of
 from ..base import Arrays, Training
 from ..simulation.anomalies import Anomalies
 from ..simulation.parts import flatten, rebuild
 from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
 from ..simulation.stretches import to_time
-from .chains import MOST_CHAINS, Chains, Context, features_of
+from .chains import MOST_CHAINS, Chains
 from .config import PROFILES
 from .density import Density
+from .drift import fit_drift
+from .features import Features, squashed
 from .given import given_record, given_windows, is_record
-from .memory import Memory, Past, cholesky_of, choose_lags
-from .mixture import Mixture
+from .memory import Known, Memory, Past, cholesky_of, choose_lags
 
 MOST_LEARNED_VALUES = 2_000_000  # steps x variables; a longer record is thinned at random
 CHUNK = 20_000
@@ -36,6 +37,7 @@ class Autoregressive(Density, Simulator):
     profiles = PROFILES
     anomalies: Anomalies
     memory: Memory
+    drift: np.ndarray
     opening: np.ndarray  # the mean, then the Cholesky factor, of an undated window's first step
 
     def learn(self, train: xr.DataArray, training: Training) -> None:
@@ -47,26 +49,34 @@ class Autoregressive(Density, Simulator):
         rows = np.flatnonzero(stretches.age >= (lags[-1] if self.calendar.dated else 1))
         most = MOST_LEARNED_VALUES // anomalies.shape[-1]
         rows = np.sort(rng.choice(rows, min(most, len(rows)), replace=False))
-        self.memory = Memory.fit(anomalies, rows, lags)
+        self.memory = Memory.fit(anomalies, rows, lags, self._windy)
         mean = anomalies[:, 0].mean(axis=0)
         self.opening = np.vstack([mean, cholesky_of(anomalies[:, 0] - mean)])
 
-        description, surprises = self.memory.replay(anomalies, rows)
-        context = self._context(stretches.seconds.ravel()[rows], stretches.age.ravel()[rows])
-        some = rng.integers(len(rows), size=CHUNK)
-        self.scaler = Scaler.standard(np.hstack([description[some], context[some]]))
+        known, surprises = self.memory.replay(anomalies, rows)
+        of_time = self._features.of_time(stretches.seconds.flat[rows], stretches.age.flat[rows])
+        view = self._features.view(known, of_time)
+        self.scaler = self._features.fit_scaler(view.inputs[rng.integers(len(rows), size=CHUNK)])
         self.sizes = (len(self.scaler.centre), surprises.shape[1])
-        self.teach(features_of(description, context, self.scaler), surprises)
+        self.teach(squashed(view.inputs, self.scaler), view.still, view.into_frame(surprises))
         super().learn(train, training)
+        self.drift = np.empty(0)
+        if self.calendar.dated:
+            self.drift = fit_drift(self._chains, self.config.burn_in, rng)
 
     @property
-    def _context(self) -> Context:
-        return Context(self.calendar, self.anomalies.cycles, self.schema.length)
+    def _windy(self) -> bool:
+        return is_weather(self.schema.channels)
+
+    @property
+    def _features(self) -> Features:
+        cycles = self.anomalies.cycles
+        return Features(self.calendar, cycles, self.memory, self.schema.length, self._windy)
 
     @property
     def _chains(self) -> Chains:
-        weights = {name: np.asfortranarray(w) for name, w in weights_of(self.net).items()}
-        return Chains(self.memory, self._context, self.scaler, weights, self.config.components)
+        weights, components = weights_of(self.net), self.config.components
+        return Chains(self.memory, self._features, self.scaler, weights, components, self.drift)
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         draw = self._dated_windows if self.calendar.dated else self._undated_windows
@@ -100,11 +110,8 @@ class Autoregressive(Density, Simulator):
         return windows.reshape(-1, *self.schema.shape)[:count]
 
     def _burn_in(self, starts: np.ndarray, rng: np.random.Generator) -> tuple[Past, np.ndarray]:
-        """Chains that have forgotten how they began by the time of `starts`, and their paths."""
-        past = self.memory.beginning(np.zeros((len(starts), self.sizes[1]), np.float32))
         steps = self.config.burn_in + self.anomalies.variables.lead + 1
-        seconds = starts[:, None] + np.arange(-steps, 0) * self.calendar.step
-        return past, self._chains.run(past, seconds, rng)
+        return self._chains.burn_in(starts, steps, rng)
 
     def run(
         self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
@@ -140,14 +147,15 @@ class Autoregressive(Density, Simulator):
             raise InputError(f"The data needs over {self.memory.reach} steps in a row.")
         rows, chains = np.flatnonzero(usable), self._chains
         anomalies = self.anomalies.encode(stretches, np.random.default_rng(seed))
-        description, noise = self.memory.replay(anomalies, rows)
+        known, noise = self.memory.replay(anomalies, rows)
         seconds, age = stretches.seconds[usable], stretches.age[usable]
         for first in range(0, len(rows), CHUNK):
             part = slice(first, first + CHUNK)
-            context = chains.context(seconds[part], age[part])
-            features = features_of(description[part], context, self.scaler)
-            mixture = Mixture.predict(chains.weights, features, chains.components)
-            noise[part] = mixture.to_gaussian(noise[part])
+            some = Known(*(array[part] for array in known))
+            of_time = chains.features.of_time(seconds[part], age[part])
+            view, mixture = chains.forecast(some, of_time)
+            surprises = view.into_frame(noise[part] - chains.drift_at(some, of_time))
+            noise[part] = mixture.to_gaussian(surprises)
         names = self.anomalies.variables.names(self.schema.channels)
         source = source_of(data) if isinstance(data, xr.DataArray) else "user data"
         noise = noise.astype(float).reshape(len(usable), -1, len(names))
@@ -156,12 +164,13 @@ class Autoregressive(Density, Simulator):
         return labelled(noise, names, source=source)
 
     def state(self) -> Arrays:
-        own = flatten("memory", self.memory) | {"opening": self.opening}
+        own = flatten("memory", self.memory) | {"opening": self.opening, "drift": self.drift}
         return Density.state(self) | Simulator.state(self) | self.anomalies.state() | own
 
     def restore(self, state: Arrays) -> None:
         Simulator.restore(self, state)
         self.anomalies = Anomalies.restore(state, self.schema.channels)
         self.memory, self.opening = rebuild("memory", Memory, state), state["opening"]
+        self.drift = state["drift"]
         self.sizes = (len(state["scaler/centre"]), len(self.memory.colour))
         Density.restore(self, state)

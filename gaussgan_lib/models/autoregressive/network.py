@@ -6,7 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from .mixture import LOG_SCALE_LIMIT, component_size, coupled_pairs
+from .mixture import LOG_SCALE_LIMIT, STILL_LIMIT, coupled_pairs, parameter_sizes
 
 
 class MixtureNetwork(nn.Module):
@@ -20,7 +20,7 @@ class MixtureNetwork(nn.Module):
         self.layers = nn.ModuleList(
             nn.Linear(before, 2 * after) for before, after in pairwise([inputs] + [width] * depth)
         )
-        self.head = nn.Linear(width, components * component_size(variables))
+        self.head = nn.Linear(width, components * sum(parameter_sizes(variables)))
         with torch.no_grad():
             # It starts as a mixture of narrow and wide Gaussians about the linear forecast.
             self.head.weight.mul_(0.05)
@@ -32,7 +32,7 @@ class MixtureNetwork(nn.Module):
         hidden = features
         for index, layer in enumerate(self.layers):
             gate, value = layer(hidden).chunk(2, dim=1)
-            update = nn.functional.silu(gate) * value
+            update = gate.sigmoid() * value
             if self.training and self.dropout:
                 update = update * self._mask(update)
             hidden = hidden + update if index else update
@@ -44,13 +44,14 @@ class MixtureNetwork(nn.Module):
         masks = nn.functional.dropout(like.new_ones(32, like.shape[1]), self.dropout)
         return masks.repeat(-(-len(like) // 32), 1)[: len(like)]
 
-    def surprisal(self, output: Tensor, surprise: Tensor) -> Tensor:
+    def surprisal(self, output: Tensor, still: Tensor, surprise: Tensor) -> Tensor:
         """Each row's negative log density, in nats a variable."""
         count = self.variables
         later, earlier = (torch.as_tensor(i, device=output.device) for i in coupled_pairs(count))
-        logit, mean, log_scale, coupling = output.split([1, count, count, len(later)])
+        logit, shift, log_scale, pull, coupling = output.split(parameter_sizes(count))
         log_scale = LOG_SCALE_LIMIT * torch.tanh(log_scale / LOG_SCALE_LIMIT)
         surprise = surprise.T.contiguous()[:, None]
+        mean = shift + pull * still.T.contiguous().clamp(-STILL_LIMIT, STILL_LIMIT)[:, None]
         mean = mean.index_add(0, later, coupling * surprise[earlier])
         standard = (surprise - mean) * torch.exp(-log_scale)
         joint = logit[0].log_softmax(0) - (standard.square() / 2 + log_scale).sum(0)

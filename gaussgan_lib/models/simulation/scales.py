@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from .unrounding import unround
+
 SAME = 1e-4  # values closer than this many SDs are one level
 COMMON = 10  # sightings that make a level more than an accident
 PILE = 0.002  # the share of equal values that makes an extreme a bound
@@ -41,11 +43,11 @@ class Levels:
         return cls(values, np.r_[2 * values[0] - inner[0], inner, 2 * values[-1] - inner[-1]])
 
     def spread(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Each value moved to a random place in its cell."""
+        """Each value moved to a likely place in its cell."""
         if not len(self.values):
             return recorded
         cell = np.searchsorted(self.edges[1:-1], recorded)
-        return rng.uniform(self.edges[cell], self.edges[cell + 1])
+        return unround(self.edges[cell], self.edges[cell + 1], rng)
 
     def round(self, numbers: np.ndarray) -> np.ndarray:
         if not len(self.values):

@@ -37,6 +37,7 @@ class WeatherVariables:
     scales: list[Scale]
     speeds: Levels
     directions: Levels
+    wind_scale: float  # one for u and v, so that they still form a vector
     lead: int  # steps that `decode` uses up, because the tendency looks back
 
     @classmethod
@@ -45,22 +46,26 @@ class WeatherVariables:
     ) -> Self:
         speeds, directions = Levels.fit(rows[:, 3]), Levels.fit(_direction(rows)[rows[:, 3] > 0])
         pressures = (constraints.lower[PRESSURE], constraints.upper[PRESSURE])
-        bounds = [FREE, (0, np.inf), pressures, FREE, FREE]
-        base = _base(rows, speeds, directions, rng)
-        scales = [Scale.fit(column, rng, bound) for column, bound in zip(base, bounds, strict=True)]
-        return cls(scales, speeds, directions, tendency_lag(step))
+        bounds = [FREE, (0, np.inf), pressures]
+        scales = [Scale.fit(x, rng, bound) for x, bound in zip(_air(rows), bounds, strict=True)]
+        wind_scale = float(np.sqrt(np.mean(rows[:, 3] ** 2) / 2)) or 1.0
+        return cls(scales, speeds, directions, wind_scale, tendency_lag(step))
 
     def names(self, channels: list[str]) -> list[str]:
         return ["temperature", "dew_point_depression", "pressure", "u", "v"]
 
     def encode(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        base = _base(values, self.speeds, self.directions, rng)
-        return np.stack([s.encode(x, rng) for s, x in zip(self.scales, base, strict=True)], -1)
+        air = [scale.encode(x, rng) for scale, x in zip(self.scales, _air(values), strict=True)]
+        speed = self.speeds.spread(values[..., 3], rng) / self.wind_scale
+        towards = self.directions.spread(_direction(values), rng)
+        towards = np.where(values[..., 3] == 0, rng.uniform(0, 2 * np.pi, speed.shape), towards)
+        return np.stack([*air, speed * np.sin(towards), speed * np.cos(towards)], axis=-1)
 
     def decode(self, numbers: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        temperature, depression, pressure, u, v = (
+        temperature, depression, pressure = (
             scale.decode(numbers[..., index]) for index, scale in enumerate(self.scales)
         )
+        u, v = (numbers[..., index] * self.wind_scale for index in (3, 4))
         dew_point = temperature - depression
         humidity = relative_humidity(temperature, dew_point)
         speed = self.speeds.round(np.hypot(u, v)).clip(0)
@@ -84,12 +89,6 @@ def _direction(values: np.ndarray) -> np.ndarray:
     return _wrapped(np.arctan2(values[..., 4], values[..., 5]))
 
 
-def _base(
-    values: np.ndarray, speeds: Levels, directions: Levels, rng: np.random.Generator
-) -> list[np.ndarray]:
-    temperature, dew_point, pressure, speed = np.moveaxis(values[..., :4], -1, 0)
-    any_direction = rng.uniform(0, 2 * np.pi, speed.shape)
-    towards = np.where(speed == 0, any_direction, directions.spread(_direction(values), rng))
-    speed = speeds.spread(speed, rng)
-    depression = (temperature - dew_point).clip(0).round(9)
-    return [temperature, depression, pressure, speed * np.sin(towards), speed * np.cos(towards)]
+def _air(values: np.ndarray) -> list[np.ndarray]:
+    temperature, dew_point, pressure = np.moveaxis(values[..., :3], -1, 0)
+    return [temperature, (temperature - dew_point).clip(0).round(9), pressure]
