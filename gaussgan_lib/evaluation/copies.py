@@ -31,7 +31,8 @@ class CopyFinder:
     Held-out data sets how much nearer is too near.
     """
 
-    def __init__(self, train: np.ndarray, held_out: np.ndarray, scale: Scale) -> None:
+    def __init__(self, train: np.ndarray, held_out: np.ndarray, apart: int, scale: Scale) -> None:
+        """No two `train` windows overlap; `apart` of those `held_out` do not."""
         _, length, channels = train.shape
         self._scale, self._steps = scale, min(length // 3, LONGEST_PIECE)
         tiled = train[:, : length // self._steps * self._steps]
@@ -50,8 +51,9 @@ class CopyFinder:
         # tighter limit shows exact copies even where little data is held out.
         fractions = np.array([1, 0.2])
         self._limits = fractions * MARGIN * np.quantile(honest, HONEST_SHARE)
+        trials = min(len(honest), apart * (length // self._steps))
         seen = 2 * (honest[:, None] < self._limits).sum(axis=0)
-        self._allowed = np.maximum((seen + fractions) / len(honest), HONEST_SHARE)
+        self._allowed = np.maximum((seen + fractions) / trials, HONEST_SHARE)
 
     def __call__(self, samples: np.ndarray) -> Copying:
         nearness = self._nearness(_some(samples, MOST_SEARCHED))

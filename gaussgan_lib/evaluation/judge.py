@@ -98,8 +98,8 @@ class Judge:
     @cached_property
     def _copy_finder(self) -> CopyFinder:
         assert self.comparison
-        values, held_out = self.real.values, self.real.held_out
-        return CopyFinder(values[~held_out], values[held_out], self.comparison.features.scale)
+        held_out, scale = self.real.held_out, self.comparison.features.scale
+        return CopyFinder(self.real.values[~held_out], self.data.test.values, held_out.sum(), scale)
 
     @cached_property
     def _train_sample(self) -> np.ndarray:
