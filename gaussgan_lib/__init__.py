@@ -27,7 +27,7 @@ _HOMES = {
     "spoil": "evaluation.defects",
     "evaluate": "report",
 }
-_MODULES = ("plots", "runs", "widgets")
+_MODULES = ("plots", "runs", "tables", "widgets")
 __all__ = [*_HOMES, *_MODULES]
 
 

@@ -5,6 +5,12 @@ import pytest
 
 import gaussgan_lib as gg
 
+# No test, nor any kernel or worker that it starts, may find a real service or the user's key.
+os.environ.pop("CDSAPI_KEY", None)
+os.environ.pop("CDSAPI_URL", None)
+os.environ["CDSAPI_RC"] = str(Path(__file__).with_name("no-such-cdsapirc"))
+os.environ["GAUSSGAN_OPEN_METEO_URL"] = "offline"
+
 
 @pytest.fixture(scope="session")
 def real_file():

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,6 +14,7 @@ from ..postprocess.calibration import Calibration
 from ..postprocess.projection import Constraints
 from ..postprocess.stages import STAGES, through_stages
 from ..series import Schema
+from .settings import changed
 from .storage import write_model
 
 Arrays = dict[str, np.ndarray]
@@ -45,10 +46,7 @@ class Model(ABC):
     def configure(cls, profile: str, **settings: Any) -> Any:
         """A profile's config with some settings changed."""
         require_choice("profile", profile, cls.profiles)
-        config = cls.profiles[profile]
-        for name in settings:
-            require_choice(f"{cls.name} setting", name, [field.name for field in fields(config)])
-        return replace(config, **settings)
+        return changed(cls.profiles[profile], settings, cls.name)
 
     @abstractmethod
     def learn(self, train: xr.DataArray, training: Training) -> None:

@@ -52,10 +52,10 @@ class Config(GameConfig):
 
 
 LAPTOP = Config(
-    epochs=150,
+    epochs=160,
     steps_per_epoch=20,
-    generator_rate=1e-3,
-    discriminator_rate=1e-3,
+    generator_rate=1.5e-3,
+    discriminator_rate=1.5e-3,
     momentum=0.5,
     discriminator_steps=1,
     average_decay=0.98,
@@ -73,7 +73,7 @@ LAPTOP = Config(
 
 
 class Products(nn.Module):
-    """Appends each pair's product, which puts variances and correlations in a linear layer's reach."""
+    """Appends each pair's product, so that a linear layer can see variances and correlations."""
 
     def forward(self, code: Tensor) -> Tensor:
         products = (code[:, :, None] * code[:, None, :]).flatten(1)
@@ -129,7 +129,9 @@ class GaussianGAN(NeuralModel):
             c.dropout,
         )
         if c.encoder == "patches":
-            return PatchEncoder(length, channels, c.code, *blocks)
+            encoder = PatchEncoder(length, channels, c.code, *blocks)
+            encoder.norm = nn.Identity()  # a norm would cap the codes' length, and bend the QQ plot
+            return encoder
         size = length * channels
         tokens = TokenDecoder(size, length, channels, *blocks)
         return nn.Sequential(nn.Flatten(), tokens, nn.Flatten(), nn.Linear(size, c.code))

@@ -53,7 +53,7 @@ class NoiseToSeries(TokenDecoder):
 
 
 class TTSGAN(NeuralGenerator):
-    """Maps a short noise vector to a whole sequence. Like its authors, we sample with dropout on."""
+    """Maps a short noise vector to a sequence. Like its authors, we sample with dropout on."""
 
     name = "tts_gan"
     profiles: ClassVar = {

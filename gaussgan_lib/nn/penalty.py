@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 Critic = Callable[[Tensor], Tensor]
-NUDGE = 0.03  # along a unit direction: balances float32 round-off against curvature
+NUDGE = 0.01  # along a unit direction: balances float32 round-off against curvature
 
 
 def exact_penalty(critic: Critic, x: Tensor) -> Tensor:

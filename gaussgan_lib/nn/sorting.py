@@ -6,7 +6,7 @@ from torch import Tensor
 
 
 def sort(x: Tensor) -> Tensor:
-    """Sorted along the last axis. On a CPU, NumPy's vectorised sort is several times torch's speed."""
+    """Sorted along the last axis. On a CPU, NumPy sorts several times as fast as torch."""
     if x.device.type != "cpu":
         return x.sort().values
     values = x.detach().contiguous().numpy()

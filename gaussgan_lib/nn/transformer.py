@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..errors import InputError
 from .patches import from_patches, to_patches
 
 HEADS = 5
@@ -32,7 +33,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor, scale: float, rate: float)
     """Attention on (sequence, head, token, feature), with dropout on its weights."""
     if rate == 0 or query.device.type != "cpu":
         return F.scaled_dot_product_attention(query, key, value, dropout_p=rate, scale=scale)
-    # The CPU's fused kernel has no dropout. Both factors go on the small tensors instead of the weights.
+    # The CPU's fused kernel has no dropout. The factors go on the small tensors, not the weights.
     size = max(CACHED_WEIGHTS // (query.shape[1] * query.shape[2] ** 2), 1)
     chunks = ((query * scale).split(size), key.split(size), (value / (1 - rate)).split(size))
     parts = []
@@ -47,6 +48,8 @@ class Block(nn.Module):
 
     def __init__(self, width: int, rate: float) -> None:
         super().__init__()
+        if width % HEADS:
+            raise InputError(f"A transformer's width must be a multiple of {HEADS}, not {width}.")
         self.rate = rate
         self.attention_norm, self.mlp_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.query_key_value, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
@@ -92,12 +95,13 @@ class PatchEncoder(nn.Module):
         self.embed = nn.Linear(patch * channels, width)
         self.class_token = nn.Parameter(torch.randn(1, 1, width))
         self.tokens = Tokens(math.ceil(length / patch) + 1, width, depth, rate, spread=1)
-        self.head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, outputs))
+        self.norm: nn.Module = nn.LayerNorm(width)
+        self.head = nn.Linear(width, outputs)
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.embed(to_patches(x, self.patch))
         x = torch.cat([self.class_token.expand(len(x), -1, -1), x], dim=1)
-        return self.head(self.tokens(x).mean(dim=1))
+        return self.head(self.norm(self.tokens(x).mean(dim=1)))
 
 
 class TokenDecoder(nn.Module):

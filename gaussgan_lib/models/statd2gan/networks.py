@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
+from ...nn.lstm import LSTM
 from ...nn.patches import patch_size, to_patches
 from ...nn.sorting import quantiles, sort
 from ...physics import circular_pairs
@@ -33,7 +34,7 @@ class LSTMGenerator(nn.Module):
         self.pairs = circular_pairs(schema.channels)
         patch = patch_size(length, 1, config.most_tokens)
         self.tokens, self.knots = math.ceil(length / patch), min(config.knots, patch)
-        self.lstm = nn.LSTM(config.noise, *config.generator, batch_first=True)
+        self.lstm = LSTM(config.noise, *config.generator)
         self.head = linear(config.generator[0], self.knots * self.channels)
         joins = None
         if patch > 1:
@@ -50,7 +51,7 @@ class LSTMGenerator(nn.Module):
         return self.decode(self.noise(count))
 
     def decode(self, noise: Tensor) -> Tensor:
-        states, _ = self.lstm(noise[:, None].expand(-1, self.tokens, -1))
+        states = self.lstm.states(noise[:, None].expand(-1, self.tokens, -1))
         x = self.head(states).reshape(len(noise), -1, self.channels).mT.contiguous()
         columns = list((x if self.joins is None else x @ self.joins).float().unbind(1))
         for sine, cosine in self.pairs:
@@ -63,11 +64,11 @@ class LSTMCritic(nn.Module):
     def __init__(self, channels: int, patch: int, width: int, layers: int) -> None:
         super().__init__()
         self.patch = patch
-        self.lstm = nn.LSTM(patch * channels, width, layers, batch_first=True)
+        self.lstm = LSTM(patch * channels, width, layers)
         self.head = linear(width, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        states, _ = self.lstm(to_patches(x, self.patch))
+        states = self.lstm.states(to_patches(x, self.patch))
         return self.head(states[:, -1])[:, 0]
 
 

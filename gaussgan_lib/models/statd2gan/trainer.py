@@ -120,7 +120,9 @@ class Trainer:
         fake = self.forge(len(real), schedule.tripled_noise_share)
         loss = 0.1 * physics_loss(fake, self.scaler, self.constraints)
         for critic in self.critics.values():
+            critic.requires_grad_(False)
             loss = loss - critic.weight * self.score(critic.network, fake).mean()
+            critic.requires_grad_(True)
         if self.arm.auxiliary_losses and schedule.marginal_weight:
             loss = loss + schedule.marginal_weight * marginal_loss(real, fake, self.levels)
         return loss

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+import gaussgan_lib as gg
+from gaussgan_lib.models.tts_gan import TTSGAN
+from gaussgan_lib.series import Schema
+
+
+@pytest.fixture(scope="module")
+def encoder(motion):
+    return gg.fit("gaussian_gan", motion.train[::3], profile="smoke", progress=False)
+
+
+def test_tts_gan_has_the_published_number_of_weights(motion):
+    model = TTSGAN(TTSGAN.configure("paper"), Schema.of(motion.train), 0, "paper")
+    learners = model.prepare(motion.train)[0].learners
+    sizes = {name: sum(p.numel() for p in each.parameters) for name, each in learners.items()}
+    assert sizes == {"generator": 32_353, "discriminator": 125_651}
+
+
+def test_the_gaussian_gan_keeps_its_lowest_s(encoder, motion):
+    scores = encoder.history["S"]
+    assert encoder.best_epoch == scores.loc[1:].idxmin()
+    assert encoder.score(motion.train[::3])["S"] == pytest.approx(scores[encoder.best_epoch])
+    assert encoder.at(0).score(motion.train[::3])["S"] == pytest.approx(scores[0])
+
+
+def test_the_gaussian_gan_learns_to_whiten():
+    rng = np.random.default_rng(0)
+    walks = rng.normal(size=(400, 8, 1)).cumsum(axis=1)
+    settings = {"code": 2, "epochs": 20, "steps_per_epoch": 15, "encoder_width": 10}
+    model = gg.fit("gaussian_gan", walks, profile="smoke", progress=False, **settings)
+    assert model.score(walks)["S1"] < 0.5 < model.at(0).score(walks)["S1"]
+
+
+def test_a_monitor_scores_the_samples_and_leaves_training_alone(encoder, motion):
+    options = {"profile": "smoke", "progress": False}
+    watched = gg.fit("tts_gan", motion.train, monitor=encoder, **options)
+    assert watched.history.loc[watched.saved_epochs, "S"].notna().all()
+    assert watched.sample(4).identical(gg.fit("tts_gan", motion.train, **options).sample(4))
+
+
+def test_earlier_epochs_replay_with_their_own_calibration(motion):
+    model = gg.fit("tts_gan", motion.train, profile="smoke", progress=False, generator_rate=0.01)
+    final = model.sample(4)
+    assert model.at(model.saved_epochs[-1]).sample(4).identical(final)
+    assert not np.allclose(model.at(0).sample(4), final)
+    assert model.at(0).sample(200, stage="calibrated").std() == pytest.approx(1, abs=0.03)
+    assert model.sample(4).identical(final)
+    with pytest.raises(gg.InputError, match="was not saved"):
+        model.at(99)

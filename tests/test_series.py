@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from gaussgan_lib import InputError
+from gaussgan_lib.series import Schema, as_sequences, labelled
+
+VALUES = np.arange(60.0).reshape(4, 5, 3)
+NAMED = labelled(VALUES, ["a", "b", "c"], ["m", "s", "kg"])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        VALUES,
+        VALUES.astype(int).tolist(),
+        torch.tensor(VALUES, dtype=torch.float32, requires_grad=True),
+        NAMED.transpose("channel", "sequence", "time"),
+        NAMED.sel(channel=["c", "a", "b"]),
+        pd.DataFrame(
+            VALUES.reshape(20, 3), pd.MultiIndex.from_product([range(4), range(5)]), list("abc")
+        ),
+    ],
+    ids=["array", "lists", "tensor", "transposed", "reordered", "frame"],
+)
+def test_every_form_of_the_same_sequences_matches(given):
+    matched = Schema.of(NAMED).match(given)
+    np.testing.assert_array_equal(matched, VALUES)
+    assert list(matched["channel"].values) == ["a", "b", "c"]
+    assert list(matched["units"].values) == ["m", "s", "kg"]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (VALUES[0], r"shape \(5, 3\)"),
+        (VALUES[:0], "empty"),
+        (VALUES[:, :4], "4 steps"),
+        (VALUES[..., :2], "2 channels"),
+        (VALUES.transpose(0, 2, 1), "Swap its last two axes"),
+        (labelled(VALUES, ["a", "b", "z"]), r"lacks the channels \['c'\]"),
+        (np.where(VALUES == 17, np.inf, VALUES), "sequence 1, step 0"),
+        ([[[1, 2]], [[3]]], "rectangular"),
+    ],
+)
+def test_a_mismatch_is_named(given, message):
+    with pytest.raises(InputError, match=message):
+        Schema.of(NAMED).match(given)
+
+
+def test_two_channels_cannot_share_a_name():
+    with pytest.raises(InputError, match="same name"):
+        as_sequences(labelled(VALUES, ["a", "a", "b"]))
