@@ -28,7 +28,8 @@ def s_curves(
         ax.plot(scored.index, scored[name].to_numpy(), style, color=colour, label=label)
     if mark is not None:
         ax.axvline(mark, color=COLOURS["reference"], lw=4, alpha=0.4)
-    ax.set_ylim(0, 1.3 * scored["S"].max())
+    ax.locator_params("x", integer=True)
+    ax.set_ylim(0, 1.4 * scored["S"].max())
     return finish(ax, "Distance from Gaussian noise", "epoch", "score (no unit)", "upper right")
 
 

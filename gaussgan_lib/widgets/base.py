@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
+from threading import Lock
 from typing import Any
 
 import ipywidgets
@@ -34,6 +35,7 @@ class Panel(ipywidgets.VBox):
         extras: Sequence[ipywidgets.Widget] = (),
     ) -> None:
         self.figure, self.draw, self.controls = figure, draw, dict(controls)
+        self._drawing = Lock()
         self.image = ipywidgets.Image(format="png", layout={"max_width": "100%"})
         self.caption = ipywidgets.HTML()
         row = ipywidgets.HBox(
@@ -54,10 +56,9 @@ class Panel(ipywidgets.VBox):
 
     def redraw(self) -> None:
         with self.showing_errors():
-            sentence = self._draw(self.values)
-            self.image.value = png(self.figure, quick=True)
+            self.image.value, sentence = self._render(self.values, quick=True)
         self.image.layout.visibility = "visible"
-        self.caption.value = escape(sentence or "")
+        self.caption.value = escape(sentence)
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:
@@ -73,13 +74,16 @@ class Panel(ipywidgets.VBox):
         """The same drawing as a static picture, for readers with no kernel. No control moves."""
         for name in values:
             require_choice("control", name, self.controls)
-        self._draw(self.values | values)
-        return Image(png(self.figure), format="png")
+        picture, sentence = self._render(self.values | values, quick=False)
+        return Image(picture, format="png", alt=sentence)
 
-    def _draw(self, values: dict[str, Any]) -> str | None:
-        for ax in self.figure.axes:
-            wipe(ax)
-        return self.draw(**values)
+    def _render(self, values: dict[str, Any], quick: bool) -> tuple[bytes, str]:
+        # JupyterLab runs a control's handler in a thread of its own, even while a cell runs.
+        with self._drawing:
+            for ax in self.figure.axes:
+                wipe(ax)
+            sentence = self.draw(**values)
+            return png(self.figure, quick=quick), sentence or ""
 
     def __repr__(self) -> str:
         return f"Run this cell for the controls: {', '.join(self.controls)}"

@@ -1,0 +1,109 @@
+"""Run the lessons in real JupyterLab, and use every widget as a reader would."""
+
+import os
+from pathlib import Path
+
+WIDGETS = {
+    "03_gaussian_gan.ipynb": ["replay", "break"],
+    "04_statd2gan.ipynb": ["calibration", "seasons"],
+    "05_figures.ipynb": ["seeds", "explorer"],
+}
+ERRORS = ".gg-error, .jp-OutputArea-output[data-mime-type*='error']"
+POLLING = 250  # milliseconds
+PIXELS = """panel => {
+    const image = document.querySelector(`${panel} img`), canvas = document.createElement("canvas");
+    if (!image?.complete || !image.naturalWidth) return null;
+    [canvas.width, canvas.height] = [image.naturalWidth, image.naturalHeight];
+    canvas.getContext("2d").drawImage(image, 0, 0);
+    return canvas.toDataURL();
+}"""
+
+
+def test_every_widget_responds_in_jupyterlab(lab):
+    for notebook, widgets in WIDGETS.items():
+        run(lab, notebook)
+        for name in widgets:
+            use(lab, f".gg-{name}")
+            if name == "replay":
+                play(lab, ".gg-replay")
+            if name == "break":
+                ask_for_the_verdict(lab)
+            if folder := os.environ.get("GAUSSGAN_SCREENSHOTS"):
+                lab.locator(f".gg-{name}").first.screenshot(path=Path(folder, f"{name}.png"))
+        close(lab)
+
+
+def run(page, notebook):
+    command(page, "docmanager:open", path=notebook)
+    kernel = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
+    page.wait_for_function(f"{kernel}?.status === 'idle'", polling=POLLING)
+    command(page, "notebook:clear-all-cell-outputs")
+    command(page, "notebook:run-all-cells")
+    assert page.locator(".jp-Notebook .jp-OutputArea-output").count() > 0
+    assert_no_errors(page)
+
+
+def use(page, panel):
+    """Move the first control of each kind, and see the figure change each time."""
+    page.locator(f"{panel} img").first.scroll_into_view_if_needed()
+    moves = {
+        "select": lambda control: control.select_option(index=1),
+        ".widget-toggle-button:not(.mod-active)": lambda control: control.click(),
+        ".noUi-base": lambda control: control.click(position=near_the_right_end(control)),
+    }
+    controls = {kind: page.locator(panel).first.locator(kind) for kind in moves}
+    present = {kind: found.first for kind, found in controls.items() if found.count()}
+    assert present, f"{panel} has no control"
+    pixels = next_figure(page, panel, None)
+    for kind, control in present.items():
+        moves[kind](control)
+        pixels = next_figure(page, panel, pixels)
+
+
+def near_the_right_end(slider):
+    box = slider.bounding_box()
+    return {"x": 0.85 * box["width"], "y": box["height"] / 2}
+
+
+def next_figure(page, panel, old):
+    """Wait for a figure that is not `old`, or for an error."""
+    changed = f"""([panel, old]) => {{
+        const now = ({PIXELS})(panel);
+        return (now !== old && now) || !!document.querySelector(".gg-error");
+    }}"""
+    new = page.wait_for_function(changed, arg=[panel, old], polling=POLLING).json_value()
+    assert_no_errors(page)
+    return new
+
+
+def play(page, panel):
+    start, rewind = page.locator(f"{panel} .widget-play button").all()[:2]
+    for button in (rewind, start):
+        pixels = next_figure(page, panel, None)
+        button.click()
+        next_figure(page, panel, pixels)
+
+
+def ask_for_the_verdict(page):
+    page.get_by_role("button", name="Ask for the verdict").click()
+    page.locator(".gg-verdict b, .gg-error").first.wait_for()
+    assert_no_errors(page)
+    assert "Verdict:" in page.locator(".gg-verdict").inner_text()
+
+
+def close(page):
+    """Without the dialog about unsaved changes."""
+    page.evaluate("""async () => {
+        const notebook = jupyterapp.shell.currentWidget;
+        await notebook.sessionContext.shutdown();
+        notebook.dispose();
+    }""")
+
+
+def command(page, name, **options):
+    script = "([name, options]) => jupyterapp.commands.execute(name, options).then(() => null)"
+    page.evaluate(script, [name, options])
+
+
+def assert_no_errors(page):
+    assert page.locator(ERRORS).all_inner_texts() == []
