@@ -90,7 +90,7 @@ def weather(
         source: A site's name, (latitude, longitude), files, a frame, or "simulated". By default
             Plymouth if it is in the data folder, else the simulator. Sites are downloaded once.
         years: (first, last), both included.
-        length, stride: 168 and 24 hours; a record of under 20 weeks gets shorter windows.
+        length, stride: 168 and 24 hours; a record of under 40 weeks gets shorter windows.
         seed: Of the simulator.
         options: `pressure`, "sea" or "surface" (by default the first that is there); `provider`,
             "cds" or "open-meteo"; and for files, the options of `read`.

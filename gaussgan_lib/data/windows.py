@@ -11,7 +11,8 @@ from ..series import channels_of, labelled, units_of
 from .limits import require_size
 from .steps import is_dated, later, on_grid, steps_a_day, steps_since_midnight
 
-USUAL_LENGTHS = (120, 24, 12)
+USUAL_LENGTHS = (120, 48, 24, 12)
+FEWEST_APART = 40  # windows that share no step; with fewer, no verdict can be reached
 LONGEST_WHOLE = 512  # sequences in a table up to this length are taken as windows already
 FEWEST_WHOLE = 10
 
@@ -43,7 +44,7 @@ def cut_each(sequences: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     steps = lengths_of(sequences)
     # Windows start at the same time of day, in the sequences that have room for that.
     skip = np.zeros(len(sequences), int)
-    if start is not None and steps_a_day(step):
+    if start is not None and step and steps_a_day(step):
         skip = -steps_since_midnight(start, step) % stride * (steps >= length + stride - 1)
     counts = np.maximum((steps - skip - length) // stride + 1, 0)
     number = np.repeat(np.arange(len(sequences)), counts)
@@ -105,9 +106,9 @@ def whole_length(series: xr.DataArray) -> int | None:
     """The length of sequences that are windows already; None for a record or long sequences."""
     if series.ndim == 2:
         return None
-    steps = series.sizes["time"]
-    is_table = "id" in series.coords
-    if (is_table and steps > LONGEST_WHOLE) or np.mean(lengths_of(series) == steps) < 0.9:
+    lengths = lengths_of(series)
+    steps = int(lengths.max())
+    if ("id" in series.coords and steps > LONGEST_WHOLE) or np.mean(lengths == steps) < 0.9:
         return None
     return steps if len(series) >= FEWEST_WHOLE else None
 
@@ -125,13 +126,13 @@ def choose_window(series: xr.DataArray, length: Any, stride: Any) -> tuple[int, 
 
 
 def _usual_length(series: xr.DataArray, day: int | None) -> int:
-    """A week, else a day, else less: the longest that leaves room for a few held-out windows."""
+    """A week, else a day, else less: the longest that leaves enough windows."""
     lengths = list(USUAL_LENGTHS)
     if day:
         calendar = [28] if day == 1 else [7 * day] * (day <= 24) + [day] * (day >= 12)
         lengths = calendar + [length for length in lengths if length < calendar[-1]]
     steps = np.array([series.sizes["time"]]) if series.ndim == 2 else lengths_of(series)
-    room = min(steps.sum() // 20, np.quantile(steps, 0.1, method="lower"))
+    room = min(steps.sum() // FEWEST_APART, np.quantile(steps, 0.1, method="lower"))
     if series.ndim == 3 and 4 <= np.median(steps) < lengths[-1]:
         return int(np.median(steps))
     return next((length for length in lengths if length <= room), lengths[-1])

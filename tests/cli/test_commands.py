@@ -119,7 +119,7 @@ def test_weather_goes_out_in_its_own_columns_and_back_through_evaluate(run, plan
 
 
 def test_synthetic_columns_match_in_any_case_and_order_but_not_in_other_units():
-    real, fake = gg.read(meter(0)), meter(1)
+    real, fake = gg.read(meter(0, 8760)), meter(1)
     _, windows = pair(
         real,
         gg.read(

@@ -67,11 +67,11 @@ def test_windows_cut_beforehand_do_not_leak():
 @pytest.mark.parametrize(
     ("steps", "freq", "length", "stride"),
     [
-        (5000, "h", 168, 24),
-        (744, "h", 24, 24),
+        (8760, "h", 168, 24),
+        (1500, "h", 24, 24),
         (5000, "15min", 96, 96),
-        (1000, "D", 28, 1),
-        (600, "ME", 24, 3),
+        (2000, "D", 28, 1),
+        (600, "ME", 12, 1),
         (5000, "20ms", 120, 17),
     ],
 )

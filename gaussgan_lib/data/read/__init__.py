@@ -66,13 +66,14 @@ def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr
         ]
         series = _combine(parts, [f"frame {index}" for index in range(len(parts))], chosen)
         return series.assign_attrs(source=source_of(series))
-    paths, names, parts = find_files(source), [], []
+    paths, names, parts, size = find_files(source), [], [], 0
     for path in paths:
         with _naming(path.name), TemporaryDirectory() as scratch:
             for name, content in open_file(path, Path(scratch), chosen):
                 names.append(name)
                 parts.append(_tidied(content, chosen))
-                require_size(sum(part.values.size for part in parts), 1)
+                size += parts[-1].values.size
+                require_size(size, 1)
     title = paths[0].name + (f" and {len(paths) - 1} more" if paths[1:] else "")
     with _naming(title):
         return _combine(parts, names, chosen).assign_attrs(source=title)

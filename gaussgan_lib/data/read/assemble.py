@@ -113,7 +113,7 @@ def assemble(rows: Tidy, options: Options) -> xr.DataArray:
 
 
 def _sequence_numbers(keys: pd.DataFrame) -> np.ndarray:
-    labels = [role for role in ("file", "group", "id") if role in keys]
+    labels = [role for role in ("file", "group", "part", "id") if role in keys]
     if not labels:
         return np.zeros(len(keys), int)
     number = keys.groupby(labels, sort=False).ngroup().to_numpy()

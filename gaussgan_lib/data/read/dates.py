@@ -44,7 +44,8 @@ def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, st
     closes_day = stamps.str.contains(" 24:00", regex=False)  # as meters write midnight
     if closes_day.any():
         stamps = stamps.str.replace(" 24:00", " 00:00")
-    parts, forms, left = [], {}, stamps
+    forms: dict[str, str] = {}  # with an example of each
+    parts, left = [], stamps
     while len(left):
         form = guess_format(left.iloc[0], bool(dayfirst))
         parsed = _parse(left, form) if form and len(forms) < MOST_SPELLINGS else None

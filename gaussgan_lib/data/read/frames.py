@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...series import DIMS, channels_of, to_numpy, units_of, unnamed_channels
 from ..layout import Layout
 from ..limits import require_size
-from .columns import GROUP_NAME, ID_NAME
+from .labels import GROUP_NAME, ID_NAME
 from .options import Options, Table, plain
 from .places import LATITUDES, LONGITUDES, cell_at_point
 from .times import TIME_NAME
@@ -106,7 +106,8 @@ def _names_sequences(axis: str) -> bool:
 def _time_axis(data: xr.Dataset, options: Options) -> str:
     axes = [str(axis) for axis in data.dims]
     dated = [axis for axis in axes if data[axis].dtype.kind == "M"]
-    named = [axis for axis in axes if TIME_NAME.fullmatch(plain(axis))]
+    named = [it for it in axes if TIME_NAME.fullmatch(plain(it)) or plain(it) in ("t", "step")]
+    named += [axis for axis in axes if data[axis].attrs.get("axis") == "T"]
     asked = options.find(options.time, axes, "axis")
     if found := [asked] * bool(asked) + dated + named + axes * (len(axes) == 1):
         return str(found[0])

@@ -92,7 +92,7 @@ def mask_missing(
     ends = np.array([np.fmin.reduce(flat), np.fmax.reduce(flat)])
     suspect = (_is_code(ends, codes) | (np.abs(ends) >= FILL_VALUES_FROM)).any(axis=0)
     original = flat
-    for channel in np.flatnonzero(suspect | bool(declared)):
+    for channel in np.flatnonzero(suspect | bool(declared)).tolist():
         column = flat[:, channel]
         coded = _is_code(column, codes)
         if declared is None:

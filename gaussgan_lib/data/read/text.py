@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import InputError
+from ...series import unnamed_channels
 from ..layout import Layout
 from ..limits import MOST_VALUES, require_size
 from ..quantities import is_known_unit
@@ -53,16 +54,28 @@ def read_text(path: Path, options: Options) -> Table:
             skip_blank_lines=width > 1,  # in a single column, a blank line is a missing value
             na_values=MISSING_WORDS,
         )
-    names = names or [f"channel_{index}" for index in range(width)]
-    frame.columns = names + [""] * (width - len(names))
+    frame.columns = _aligned(names or unnamed_channels(width), frame)
     layout = Layout(separator=separator, decimal=decimal or ".", units_row=bool(units))
     units = ["" if unit == "-" else re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit) for unit in units]
     table = Table(frame, dict(zip(names, units, strict=False)), layout, decimal)
     return open_meteo_preamble(table, rows[:first])
 
 
+def _aligned(names: Row, frame: pd.DataFrame) -> Row:
+    """A name for each column, where the header has fewer cells than the rows."""
+    surplus = frame.shape[1] - len(names)
+    if frame.iloc[:, len(names) :].isna().all(axis=None):
+        return names + [""] * surplus
+    if surplus == 1 and frame[0].tolist() == list(range(1, len(frame) + 1)):
+        return ["", *names]  # R writes no name above its row numbers
+    raise InputError(
+        f"Its header has {len(names)} names, but its rows have {frame.shape[1]} cells. Name every "
+        "column; and if commas are decimal marks, separate the cells with semicolons."
+    )
+
+
 def _split_lines(lines: list[str]) -> tuple[str, list[Row]]:
-    for separator in SEPARATORS:
+    for separator in filter("".join(lines).count, SEPARATORS):
         rows = [_split(line, separator) for line in lines]
         if _usual_width(rows) > 1 and not _is_one_column(rows, separator):
             return separator, rows

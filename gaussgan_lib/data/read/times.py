@@ -2,12 +2,12 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
 from ...errors import InputError
 from ..layout import Layout
 from .dates import CLOCK, guess_format, numeric_dates, parse_dates, to_utc
+from .headers import complete
 from .numbers import to_numbers
 from .options import Options, Table, plain
 
@@ -50,22 +50,35 @@ def find_time(
         time = _from_numbers(table, names, candidates, bool(asked))
     if time is None or time.dtype.kind != "M":
         return time
-    if "hour" in parts and (time == time.dt.normalize()).all() and time.duplicated().any():
-        time = time + pd.to_timedelta(complete(frame[parts["hour"]]), "h")
+    hours = frame[parts["hour"]] if "hour" in parts else None
+    is_daily = (time == time.dt.normalize()).all()
+    if hours is not None and is_daily and hours.max() <= 24 and time.duplicated().any():
+        time = time + pd.to_timedelta(complete(hours), "h")
+        layout.time[parts["hour"]] = "%H"
+    # Calendar columns that agree with the time are written from it; "hr" may be a heart rate.
     for part, header in parts.items():
-        if date is None or part == "hour" or (frame[header] == getattr(time.dt, part)).all():
+        if (
+            not layout.time.keys() - parts.values()
+            or (frame[header] == getattr(time.dt, part)).all()
+        ):
             layout.time[header] = PARTS[part][0]
     return _in_utc(time, layout, options)
 
 
 def is_counter(column: pd.Series, name: str) -> bool:
     """Whether a column only numbers the rows, or the steps of each sequence."""
-    if plain(name) not in COUNTERS or column.dtype.kind not in "iuf":
+    if column.dtype.kind not in "iuf":
         return False
+    if plain(name) in ("year", "day"):
+        return column.is_unique and column.is_monotonic_increasing
+    if plain(name) not in COUNTERS:
+        return False
+    if plain(name) in ("", "unnamed:_0") and column.dtype.kind != "f":
+        return True  # a frame's index, in whatever order
     change = column.diff().dropna()
     rises = change[change > 0]
     even = (rises / rises.median() - 1).abs().lt(0.05).sum()
-    return not plain(name) or ((change >= 0).mean() >= 0.7 and even >= 0.7 * len(rises) > 0)
+    return (change >= 0).mean() >= 0.7 and even >= 0.7 * len(rises) > 0
 
 
 def _is_named(name: str) -> bool:
@@ -85,11 +98,8 @@ def _holds_dates(column: pd.Series) -> bool:
     )
 
 
-def complete(column: pd.Series) -> pd.Series:
-    if (absent := ~np.isfinite(column) if column.dtype.kind == "f" else column.isna()).any():
-        row = column.index[absent][0]
-        raise InputError(f"Data row {row + 1} has values but no {column.name!r}. Fill or drop it.")
-    return column
+def is_time_text(column: pd.Series) -> bool:
+    return _holds_dates(column) or bool(CLOCK.fullmatch(_first(column)))
 
 
 def _from_dates(table: Table, date: str, clock: str | None, options: Options) -> pd.Series:

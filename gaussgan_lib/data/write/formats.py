@@ -67,7 +67,7 @@ def write_netcdf(series: xr.DataArray, path: Path, layout: Layout) -> None:
         for index, (name, unit) in enumerate(layout.units.items())
     }
     coords: dict[str, Any] = dict(layout.constants)
-    coords |= {axes[-1]: shared} if layout.time else {}
+    coords |= {axes[-1]: (axes[-1], shared, {"axis": "T"})} if layout.time else {}
     coords |= {header: (axes[0], it) for header, it in labels.items() if series.ndim == 3}
     xr.Dataset(variables, coords, {"source": source_of(series)}).to_netcdf(path, engine="netcdf4")
 

@@ -119,6 +119,7 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(
     [
         ("", "empty"),
         (HEADER, "no rows of numbers"),
+        ("a,b\n7,5,2,5\n3,5,4,5\n", "2 names, but its rows have 4"),
         ("a,a\n1,2\n", "Two columns are named 'a'"),
         (with_rows(HEADER, *ROWS, ",1,2"), "row 7 has values but no 'date'"),
         (with_rows(HEADER, *ROWS, "2024-02-30 00:00:00,1,2"), "row 7: '2024-02-30"),
@@ -150,6 +151,15 @@ def test_a_broken_file_is_refused_in_one_line(saved, content, message):
         ("0,1\n1.5,2\n3,4\n", [[1.5, 2], [3, 4]]),
         ("a,b\n1,2\n,\n3,4\n", [[1, 2], [np.nan, np.nan], [3, 4]]),
         ("id,t\n7,21.5\n8,20\n9,22\n", [[21.5], [20], [22]]),
+        ("humid,b\n1,2\n,\n3,4\n", [[1, 2], [np.nan, np.nan], [3, 4]]),
+        ("user,idle\n3,97\n5,95\n3,97\n", [[3, 97], [5, 95], [3, 97]]),
+        ("date,hr\n2024-01-01,61\n2024-01-02,64\n", [[61], [64]]),
+        ("from,to,kwh\n2024-01-01,2024-01-02,5\n2024-01-02,2024-01-03,6\n", [[5], [6]]),
+        ('"a" "b"\n"1" 5 6\n"2" 7 8\n', [[5, 6], [7, 8]]),
+        (
+            "session,trial,x\n1,1,5\n1,1,6\n1,1,7\n2,1,8\n2,1,9\n2,1,4\n",
+            [[[5], [6], [7]], [[8], [9], [4]]],
+        ),
         ("time,1,2\n0,5,6\n1,7,8\n", [[5, 6], [7, 8]]),
     ],
 )
