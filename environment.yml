@@ -1,0 +1,45 @@
+# conda env create -f environment.yml && conda activate gaussgan
+name: gaussgan
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pytorch-cpu>=2.6 # pytorch-gpu for CUDA
+  - cdsapi>=0.7.7
+  - cryptography
+  - dask-jobqueue
+  - distributed
+  - filelock
+  - ipykernel
+  - ipywidgets>=8.1
+  - jinja2
+  - jupyterlab>=4.2
+  - matplotlib-base
+  - netcdf4
+  - numpy>=2.2
+  - pandas
+  - papermill
+  - platformdirs
+  - pooch
+  - pvlib
+  - pyarrow
+  - pyyaml
+  - requests
+  - scikit-learn
+  - scipy>=1.15
+  - statsmodels
+  - tqdm
+  - xarray
+  # For `make test`
+  - hypothesis
+  - make
+  - mypy
+  - nbval
+  - psutil
+  - pytest
+  - pytest-xdist
+  - ruff
+  - pip
+  - pip:
+      - --editable .[test]
