@@ -56,9 +56,9 @@ def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    """The inverse of `as_csv`, to the last digit."""
+    """The inverse of `as_csv`."""
     text = dict.fromkeys(("location", "dataset", "activity", "source"), str)
-    table = read_csv(path, dtype=text, float_precision="round_trip")
+    table = read_csv(path, dtype=text)
     if "key" in table and table["key"].isna().any():
         raise InputError(f"{path} is damaged: row {table['key'].isna().argmax() + 1} is cut short.")
     return table.replace(rf"^'{FORMULA_AHEAD}", "", regex=True)

@@ -4,13 +4,12 @@ from typing import Any
 
 import xarray as xr
 
-import gaussgan_lib as gg
-
 from ..data.split import Split
+from ..evaluation.judge import Judge
 
 
 def verdict_columns(data: Split, samples: xr.DataArray, wanted: bool) -> dict[str, Any]:
     if not wanted:
         return {"verdict": None, "p_value": float("nan")}
-    report = gg.evaluate(data, samples)
+    report = Judge(data)(samples)  # gg.evaluate, less the metrics that a run has already
     return {"verdict": str(report.verdict), "p_value": float(report.p_value)}

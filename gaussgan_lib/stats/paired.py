@@ -74,6 +74,12 @@ def paired_differences(
     return differences.map(lambda difference: float(f"{difference:.12g}"))
 
 
+def complete_pairs(rows: pd.DataFrame, metric: str, arm: str, baseline: str) -> pd.DataFrame:
+    """Of one stage of an unfinished sweep, the runs of two arms that have their partner."""
+    both = rows[rows["arm"].isin([baseline, arm]) & rows[metric].notna()]
+    return both[both.duplicated(PAIR, keep=False)]
+
+
 def signed_rank_tests(differences: pd.DataFrame) -> pd.DataFrame:
     """Wilcoxon's test of each column, and Holm's correction over the columns."""
     p_values = [

@@ -11,6 +11,7 @@ from distributed import Future, as_completed
 from tqdm import tqdm
 
 from ..data.store import data_folder
+from ..errors import InputError
 from ..runs.identity import Run
 from ..runs.results import result_path, write_result
 from .cluster import connect, execute_on_worker
@@ -37,8 +38,12 @@ def sweep(plan: Plan, slurm: bool = False) -> dict[str, str]:
     jobs, ledger = jobs_of(plan, may_download=True), Ledger(plan)
     finished = ledger.finished(jobs)
     pending = [job for job in jobs if _run(job).key not in finished]
-    plan.out.mkdir(parents=True, exist_ok=True)
-    ledger.put([_run(job) for job in jobs], list(finished.values()))
+    try:
+        for folder in (plan.out, ledger.path.parent):
+            folder.mkdir(parents=True, exist_ok=True)
+        ledger.put([_run(job) for job in jobs], list(finished.values()))
+    except OSError as error:
+        raise InputError(f"Cannot write the results ({error}). Use --out or --table.") from error
     print(f"{len(jobs)} runs: {len(finished)} finished, {len(pending)} to run", flush=True)
     failures = _run_all(plan, pending, ledger, slurm) if pending else {}
     for job in pending:

@@ -18,6 +18,7 @@ from traitlets.config import Config
 from ..errors import InputError
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+LONGEST_SOCKET_FOLDER = 90
 
 
 def code_cells(notebook: Path) -> list[Any]:
@@ -79,6 +80,7 @@ def execute(
     with TemporaryDirectory(prefix="gg") as private:
         # Kernels that start together can pick the same TCP port; sockets in a folder cannot.
         sockets = {"transport": "ipc", "ip": f"{private}/k", "connection_file": f"{private}/k.json"}
+        has_sockets = os.name == "posix" and len(private) < LONGEST_SOCKET_FOLDER
         try:
             executed = papermill.execute_notebook(
                 _unformatted(notebook),
@@ -87,7 +89,7 @@ def execute(
                 kernel_name="python3",
                 language="python",
                 kernel_manager_class=SameInterpreter,
-                config=Config(KernelManager=sockets if os.name == "posix" else {}),
+                config=Config(KernelManager=sockets if has_sockets else {}),
                 shutdown_kernel="immediate",
                 store_widget_state=False,
                 **{"progress_bar": False, "start_timeout": 300} | options,
@@ -95,12 +97,22 @@ def execute(
         except papermill.PapermillExecutionError as error:
             return " ".join(f"{error.ename}: {error.evalue}".split())
         except DeadKernelError:
-            return "The kernel died, perhaps for lack of memory."
+            return _marked(output, "The kernel died, perhaps for lack of memory.")
         except CellTimeoutError:
-            return "A cell ran past the plan's timeout."
+            return _marked(output, "A cell ran past the plan's timeout.")
     # After sys.exit(0), papermill skips the remaining cells and reports success.
     cells = [cell for cell in executed.cells if cell.cell_type == "code" and cell.source.strip()]
-    return None if cells[-1].execution_count else "The notebook stopped before its last cell."
+    if not cells[-1].execution_count:
+        return _marked(output, "The notebook stopped before its last cell.")
+    return None
+
+
+def _marked(output: Path, problem: str) -> str:
+    """Say `problem` at the top of a notebook that papermill left looking successful."""
+    notebook = nbformat.read(output, as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_markdown_cell(f"**This run failed.** {problem}"))
+    nbformat.write(notebook, output)
+    return problem
 
 
 def _unformatted(path: Path) -> str:

@@ -26,8 +26,8 @@ class Ledger:
 
     def finished(self, jobs: Sequence[Job]) -> dict[str, pd.DataFrame]:
         """By key, the rows of the jobs that are done, from the table or else from result files."""
-        rows = stack([_read(self.superseded), _read(self.path)])
-        in_table = dict(iter(rows.drop_duplicates().groupby("key"))) if len(rows) else {}
+        tables = [table for table in map(_read, (self.superseded, self.path)) if len(table)]
+        in_table = {key: rows for table in tables for key, rows in table.groupby("key")}
         found = {}
         for job in jobs:
             if job.run is None:
@@ -54,7 +54,7 @@ class Ledger:
                 here = table["key"].str.split("-").str[0].isin({run.place for run in runs})
                 stale = here & ~table["key"].isin({run.key for run in runs})
                 if stale.any():
-                    _write(stack([_read(self.superseded), table[stale]]), self.superseded)
+                    self._set_aside(table[stale])
                 table = table[~here]
             table = stack([table, *rows])
             if len(table):
@@ -62,6 +62,11 @@ class Ledger:
                 _write(table.sort_values(labels, key=_natural, kind="stable"), self.path)
             else:
                 self.path.unlink(missing_ok=True)
+
+    def _set_aside(self, rows: pd.DataFrame) -> None:
+        older = _read(self.superseded)
+        older = older[~older["key"].isin(rows["key"])] if len(older) else older
+        _write(stack([older, rows]), self.superseded)
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -48,8 +48,6 @@ class Plan:
         for name in ("workers", "threads", "timeout"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise InputError(f"{name} must be at least 1, not {value}.")
-        if self.out.is_file():
-            raise InputError(f"The results need a folder, but {self.out} is a file. Use --out.")
 
     def changed(self, **options: Any) -> Self:
         """The plan with those of the command's options that were given."""

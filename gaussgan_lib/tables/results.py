@@ -1,0 +1,93 @@
+"""Finding the results to report, and saying what they lack."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import InputError
+from ..metrics.scores import METRICS
+from ..models.arms import ARMS
+from ..postprocess.stages import STAGES
+from ..runs import ALL_ARMS, folder, read_results
+from ..runs.results import project_folder
+from ..runs.table import ROW_LABELS
+from ..stats.paired import PAIR
+
+PAPER_ARMS = (*ARMS, "rcgan", "timegan")
+NUMBERS = [*METRICS, *(f"{metric}_floor" for metric in METRICS)]
+FEWEST_PAIRS = 6  # with five, the smallest two-sided p-value is 2 / 2**5 = 0.0625
+MOST_NAMED = 3
+
+
+def find_results(results: str | Path | None = None) -> pd.DataFrame:
+    """`results`; by default those of `make run`, or failing them the committed campaign."""
+    table = read_results(results)
+    campaign = project_folder() / "papermill_runs" / "results" / "campaign.csv"
+    if table.empty and not results and campaign.exists():
+        table = read_results(campaign)
+    if table.empty:
+        raise InputError(
+            f"There are no weather runs in {folder(results)}. Run `make run` or a sweep first."
+        )
+    return checked(table)
+
+
+def checked(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its arms in the paper's order, if it is a tidy table of weather runs."""
+    labels = ROW_LABELS["weather"]
+    if absent := [name for name in [*labels, "source", *NUMBERS] if name not in table]:
+        raise InputError(f"The results lack the columns {', '.join(absent)}.")
+    if table.empty:
+        raise InputError("The results have no rows.")
+    if words := [name for name in NUMBERS if not pd.api.types.is_numeric_dtype(table[name])]:
+        raise InputError(f"The results' column {words[0]} does not hold numbers only.")
+    if (repeated := table.duplicated(labels)).any():
+        row = table.loc[repeated, labels].iloc[0]
+        raise InputError(f"The results repeat {', '.join(f'{k} {v}' for k, v in row.items())}.")
+    place = {arm: place for place, arm in enumerate(ALL_ARMS)}
+    return table.sort_values("arm", key=lambda arms: arms.map(place), kind="stable")
+
+
+def sources_of(table: pd.DataFrame) -> str:
+    """The line of credit of a table or figure."""
+    profiles = f"; {' and '.join(table['profile'].unique())} profile" if "profile" in table else ""
+    return ", ".join(sorted(map(str, table["source"].unique()))) + profiles
+
+
+def final_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """Each run at the stage that its model hands to a user."""
+    return table[table["stage"] == table.get("final_stage", STAGES[-1])]
+
+
+def what_is_missing(table: pd.DataFrame) -> list[str]:
+    """Sentences on how the results fall short of the paper's design, or cannot be compared."""
+    table = checked(table)
+    locations, seeds, arms = (sorted(table[name].unique()) for name in [*PAIR, "arm"])
+    notes = []
+    if len(locations) < 5 or len(seeds) < 5:
+        notes.append(f"Locations: {len(locations)}. Seeds: {len(seeds)}. The paper has 5 of each.")
+    if (pairs := len(table[PAIR].drop_duplicates())) < FEWEST_PAIRS:
+        notes.append(f"No paired test can reach p < 0.05: that takes 6 pairs, not {pairs}.")
+    if absent := [arm for arm in PAPER_ARMS if arm not in arms]:
+        notes.append(f"No runs of {', '.join(absent)}.")
+    stages = table.groupby(["arm", *PAIR]).size()
+    done = set(stages.index[stages >= len(STAGES)])
+    arms_by_gap: dict[tuple[str, ...], list[str]] = {}
+    for arm in table["arm"].unique():
+        gap = [f"{at} seed {n}" for at in locations for n in seeds if (arm, at, n) not in done]
+        if gap:
+            arms_by_gap.setdefault(tuple(gap), []).append(arm)
+    for lacking, these in arms_by_gap.items():
+        more = f" and {len(lacking) - MOST_NAMED} more" * (len(lacking) > MOST_NAMED)
+        notes.append(f"Missing for {', '.join(these)}: {', '.join(lacking[:MOST_NAMED])}{more}.")
+    for group, column in (("arm", "settings_key"), ("location", "data_hash")):
+        if column in table and len(mixed := _mixed(table, group, column)):
+            notes.append(f"Not comparable: the runs of {', '.join(mixed)} differ in {column}.")
+    if "profile" in table and (table["profile"] == "smoke").any():
+        notes.append("Models of the smoke profile are barely trained: their numbers mean nothing.")
+    return notes
+
+
+def _mixed(table: pd.DataFrame, group: str, column: str) -> pd.Index:
+    kinds = table.groupby(group)[column].nunique()
+    return kinds.index[kinds > 1].astype(str)

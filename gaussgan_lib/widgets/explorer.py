@@ -1,0 +1,66 @@
+"""Sweep explorer: any metric at any stage, by arm and location, with floors and paired lines."""
+
+import pandas as pd
+
+from ..plots.findings import (
+    credit,
+    dots_by_site,
+    label_arms,
+    paired_lines,
+    site_legend,
+    site_styles,
+)
+from ..plots.theme import finish, name_source, new_figure
+from ..postprocess.stages import STAGES
+from ..stats.paired import complete_pairs, paired_differences, signed_rank_tests
+from ..tables.paper import NAMES
+from ..tables.results import checked
+from .base import Panel, buttons, choice
+
+EVERYWHERE = "all locations"
+
+
+def sweep_explorer(results: pd.DataFrame) -> Panel:
+    """Every arm's runs on the left; on the right, one arm paired with the full model."""
+    results = checked(results)
+    styles = site_styles(results)
+    figure = new_figure(credit(results), 10, max(3.4, 1.2 + 0.25 * results["arm"].nunique()))
+    overview, pairs = figure.subplots(1, 2, width_ratios=[3, 2])
+    arms = label_arms(overview, results)
+
+    def draw(metric: str, stage: str, location: str, arm: str) -> str:
+        rows = results if location == EVERYWHERE else results[results["location"] == location]
+        name_source(figure, credit(rows))
+        rows = rows[rows["stage"] == stage]
+        dots_by_site(overview, rows, metric, arms, styles)
+        for site, floor in rows.groupby("location")[f"{metric}_floor"].mean().items():
+            overview.axvline(floor, color=styles[str(site)][0], lw=1, ls="--", zorder=0)
+        overview.axhspan(arms[arm] - 0.5, arms[arm] + 0.5, color="0.93", zorder=-1)
+        overview.set_ylim(len(arms) - 0.5, -0.5)
+        finish(overview, f"{stage} stage, {location}; a dot is a run", NAMES[metric])
+        paired_lines(pairs, rows, metric, arm, styles)
+        finish(pairs, "Pairs of one location and seed", y=NAMES[metric])
+        site_legend(pairs, styles)
+        return _comparison(rows, metric, arm)
+
+    others = [arm for arm in arms if arm != "full_model"] or list(arms)
+    controls = {
+        "metric": choice("Metric", [(name, metric) for metric, name in NAMES.items()]),
+        "stage": buttons("Stage", STAGES, "calibrated"),
+        "location": choice("Location", [EVERYWHERE, *styles]),
+        "arm": choice("Arm", others, "no_D_sorted" if "no_D_sorted" in others else None),
+    }
+    return Panel("explorer", figure, draw, controls)
+
+
+def _comparison(rows: pd.DataFrame, metric: str, arm: str) -> str:
+    both = complete_pairs(rows, metric, arm, "full_model")
+    if both.empty:
+        return "No location and seed has a run of both the full model and another chosen arm."
+    differences = paired_differences(both, metric)
+    test = signed_rank_tests(differences).iloc[0]
+    return (
+        f"{arm} minus full_model: median {test['median_diff']:+.4f}, higher in "
+        f"{(differences[arm] > 0).sum()} of {len(differences)} pairs. Wilcoxon p = "
+        f"{test['p_wilcoxon']:.2g}, not corrected for the other views that you have tried."
+    )
