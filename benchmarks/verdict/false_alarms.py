@@ -18,7 +18,7 @@ SPLITS = {
     "jogging": 200,
     "jogging raw": 200,
     "jogging as arrays": 200,
-    "walking": 200,
+    "walking": 100,
     "simulated motion": 200,
     "simulated weather": 200,
     "etth1": 200,

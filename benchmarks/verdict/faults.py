@@ -6,7 +6,8 @@ from scipy.interpolate import CubicSpline
 
 import gaussgan_lib as gg
 from gaussgan_lib.evaluation.defects import DEFECTS
-from gaussgan_lib.series import channels_of, units_of
+from gaussgan_lib.evaluation.sensitivity import in_real_form
+from gaussgan_lib.evaluation.surrogates import is_clock
 
 
 def _bias(x, strength, rng):
@@ -53,20 +54,16 @@ NAMES = [*DEFECTS, *UNSEEN]
 
 
 def changeable(sequences: xr.DataArray) -> list[str]:
-    """Spoiling a clock channel gives any defect away, so the benchmarks leave those alone."""
-    return [name for name in channels_of(sequences) if not name.startswith("hour_")]
+    return list(sequences["channel"].values[~is_clock(sequences.values)])
 
 
 def plant(sequences, name, strength, *, train, seed, channel=None) -> xr.DataArray:
-    channels = [channel] if channel else changeable(sequences)
-    part = sequences.sel(channel=channels)
     if name in DEFECTS:
-        train = train.sel(channel=channels) if name == "copies" else None
-        values = gg.spoil(part, name, strength, seed=seed, train=train).values
+        train = train if name == "copies" else None
+        spoiled = gg.spoil(sequences, name, strength, seed=seed, train=train, channel=channel)
     else:
+        part = sequences.sel(channel=[channel]) if channel else sequences
         values = UNSEEN[name](part.values, strength, np.random.default_rng(seed))
-    spoiled = sequences[: len(values)].copy()
-    spoiled.loc[{"channel": channels}] = values
-    if units_of(sequences)[0] == "SD":  # so would a window that is no longer standardised
-        spoiled = (spoiled - spoiled.mean("time")) / spoiled.std("time")
-    return spoiled
+        spoiled = sequences[: len(values)].copy()
+        spoiled.loc[{"channel": part["channel"]}] = values
+    return in_real_form(spoiled, sequences.values[:: len(sequences) // 20])

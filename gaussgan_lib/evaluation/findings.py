@@ -18,9 +18,9 @@ COPIES, OWN, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(6)
 LEARNED_WORDS = {
     "discriminant": "a learned mix of all summaries tells the samples from real data",
     "strangeness": "too many samples are unlike any real sequence",
-    "arrow of time": "the samples look too much as if they could run backwards",
-    "nonlinearity": "the samples look too much like Gaussian noise of the right spectrum",
-    "coupling": "the channels are too loosely tied to each other",
+    "arrow of time": "the samples lean towards real data run backwards",
+    "nonlinearity": "the samples lean towards Gaussian noise of the real spectrum",
+    "coupling": "the samples lean towards real channels paired at random",
 }
 
 
@@ -30,7 +30,7 @@ def describe(tests: Tests, copying: Copying, schema: Schema) -> pd.DataFrame:
     size = copying.share / copying.allowed
     overall = [(EVERY_CHANNEL, "copies", size, copying.p_value, copies, COPIES)]
     blame = _blame(tests.named, len(schema.channels))
-    stands_out = blame.max() > STANDS_OUT * np.sort(np.append(0, blame))[-2]
+    stands_out = blame.max() > max(STANDS_OUT * np.sort(np.append(0, blame))[-2], blame.sum() / 3)
     suspect = schema.channels[blame.argmax()] if stands_out else EVERY_CHANNEL
     for name, gaps in tests.learned.items():
         text = f"{'mostly ' * int(stands_out)}{suspect}: {LEARNED_WORDS[name]}"

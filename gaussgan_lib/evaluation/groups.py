@@ -52,8 +52,8 @@ def grouped(data: Split) -> Grouped:
 
 
 def separate_windows(sequences: xr.DataArray) -> np.ndarray:
-    """Indices of real windows that share no step."""
-    if "record" in sequences.coords and "position" in sequences.coords:
+    """Indices of real windows that share no step, by their positions or else by their values."""
+    if "record" in sequences.coords and np.any(sequences.coords.get("position", 0)):
         record, position = sequences["record"].values, sequences["position"].values
     else:
         record, position = locate(sequences.values)

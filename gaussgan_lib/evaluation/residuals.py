@@ -38,9 +38,10 @@ class Scale:
         sample = self(real[:: len(real) // 1000 + 1], np.random.default_rng(0))
         ordered = np.sort(sample.transpose(1, 0, 2).reshape(len(sd), -1))
         inner = ordered[:, (special.ndtr(KNOTS) * ordered.shape[1]).astype(int)]
-        self._quantiles = np.column_stack(
-            [inner[:, 0] - 2 * FARTHEST, inner, inner[:, -1] + 2 * FARTHEST]
-        )
+        # Past the outer knots the map goes on straight, but not steeply: a channel may be bounded.
+        reach = 2 * FARTHEST * np.maximum(np.diff(inner) / np.diff(KNOTS), 1)
+        ends = inner[:, 0] - reach[:, 0], inner[:, -1] + reach[:, -1]
+        self._quantiles = np.column_stack([ends[0], inner, ends[1]])
         self._scores = np.r_[KNOTS[0] - 2 * FARTHEST, KNOTS, KNOTS[-1] + 2 * FARTHEST]
 
     def __call__(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from .defects import DEFECTS, spoil
 from .groups import separate_windows
 from .judge import Judge
+from .surrogates import is_clock
 
 STRENGTHS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
 
@@ -20,9 +22,19 @@ def smallest_caught(judge: Judge, seed: int = 0) -> pd.DataFrame:
     for name, defect in DEFECTS.items():
         strength, finding = np.nan, ""
         for weaker in reversed(STRENGTHS):
-            result = judge(spoil(held_out, name, weaker, seed=seed, train=data.train))
+            spoiled = spoil(held_out, name, weaker, seed=seed, train=data.train)
+            result = judge(in_real_form(spoiled, held_out.values))
             if result.faults.empty:
                 break
             strength, finding = weaker, result.findings["description"][0]
         rows[name] = {"strength": strength, "meaning": defect.description, "finding": finding}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("defect")
+
+
+def in_real_form(spoiled: xr.DataArray, real: np.ndarray) -> xr.DataArray:
+    """Restores clock channels and standardised windows, whose loss would give any defect away."""
+    values = np.where(is_clock(real), real[0], spoiled.values)
+    if np.allclose(real.mean(axis=1), 0, atol=1e-4) and np.allclose(real.std(axis=1), 1, atol=0.01):
+        values -= values.mean(axis=1, keepdims=True)
+        values *= real[0].std(axis=0) / (values.std(axis=1, keepdims=True) + 1e-12)
+    return spoiled.copy(data=values)

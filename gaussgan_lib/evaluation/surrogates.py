@@ -17,9 +17,13 @@ SURROGATES = {
 }
 
 
+def is_clock(real: np.ndarray) -> np.ndarray:
+    """Which channels are the same in every window. Spoiling them tells nothing of the rest."""
+    return real.std(axis=0).mean(axis=0) <= 0.01 * real.std(axis=(0, 1))
+
+
 def surrogates(real: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    # Clock channels are the same in every window. Spoiling them would teach nothing of the rest.
-    varies = real.std(axis=0).mean(axis=0) > 0.01 * real.std(axis=(0, 1))
+    varies = ~is_clock(real)
     for name, defect in SURROGATES.items():
         values = real.copy()
         values[..., varies] = DEFECTS[defect].function(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
+from scipy import special
 
 from ..evaluation.features import Features
 from ..evaluation.findings import ALPHA
@@ -66,9 +67,14 @@ def residual_check(features: Features, sets: Sets) -> Figure:
     """The first paper's plots, where a code is the residuals of a few consecutive steps."""
     channels = scalar_channels(channels_of(sets["real"]))[:CODE_SIZE]
     steps = min(CODE_SIZE // len(channels), sets["real"].sizes["time"] // 2)
-    codes = {}
+    codes, knots = {}, np.linspace(-3.5, 3.5, 57)
+    # Real residuals are uncorrelated but heavy-tailed, so they too get normal scores.
+    real = features.residuals(thin(sets["real"], CODES).values)[..., channels]
+    quantiles = np.quantile(real, special.ndtr(knots), axis=(0, 1)).T
     for label in ("held-out", "synthetic"):
         residuals = features.residuals(thin(sets[label], CODES).values)[..., channels]
+        for index, marks in enumerate(quantiles):
+            residuals[..., index] = np.interp(residuals[..., index], marks, knots)
         rng = np.random.default_rng(0)
         rows = rng.integers(len(residuals), size=(CODES, 1))
         first = rng.integers(residuals.shape[1] - steps + 1, size=(CODES, 1))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from ..data.split import Split
+from ..data.split import Split, split
 from ..errors import require_choice
 from ..evaluation.judge import Judge, Verdict
 from ..evaluation.sensitivity import smallest_caught
@@ -85,14 +85,17 @@ class Report(Verdict):
 
 
 def evaluate(
-    data: Split, synthetic: Any, *, sensitivity: bool = False, gaussian_gan: Any = None
+    data: Any, synthetic: Any, *, sensitivity: bool = False, gaussian_gan: Any = None
 ) -> Report:
     """Is `synthetic` farther from the real `data` than fresh real data would be, and where?
 
-    `synthetic` is (sequence, time, channel) in the real data's units. `sensitivity` adds the
-    faintest defects that would have been caught. A fitted `gaussian_gan` adds its S scores to the
-    metrics and its plots to the page; it does not change the verdict.
+    Args:
+        data: A `Split`, or anything that `split` takes.
+        synthetic: (sequence, time, channel) in the real data's units.
+        sensitivity: Also find the faintest defects that would have been caught.
+        gaussian_gan: A fitted encoder. Its scores and plots are added; the verdict stays the same.
     """
+    data = data if isinstance(data, Split) else split(data)
     judge = Judge(data)
     samples = judge.schema.match(synthetic)
     metrics, codes = score(data, samples), {}

@@ -44,17 +44,17 @@ def _figures(report: "Report") -> Iterator[tuple[str, str, Figure]]:
         yield (
             "Where the faults are",
             "The largest gap of each channel in each family of summaries, in floors. "
-            "Significant ones are in bold.",
+            "Significant ones are in bold. A pair counts for its more suspect channel.",
             report_plots.fault_map(report.findings, judge.schema.channels, report.source),
         )
     yield "Examples", "The worst channels, if any.", plots.gallery(sets, suspects[:4] or None)
     yield (
-        "Distributions and scores",
+        "Distributions",
         "StatD2GAN's view. Calibration can put the histograms right whatever the generator does.",
         plots.marginals(sets),
     )
     yield (
-        "Dependence",
+        "Scores and structure",
         "Each metric against its floor, and the structure of one channel.",
         report_plots.structure(sets, suspects[0] if suspects else None, report.metrics),
     )

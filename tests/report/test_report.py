@@ -1,0 +1,95 @@
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import gaussgan_lib as gg
+
+NAME = "<script>alert(1)</script> $x^{$ {step}"
+
+
+@pytest.fixture(scope="module")
+def pair(motion):
+    """Simulated motion under names that mean something to HTML, matplotlib and str.format."""
+    fresh = gg.motion("simulated", seed=1).test[::3]
+    train, test, fresh = (
+        x.assign_coords(channel=[NAME, "y", "z"]).assign_attrs(source="<b>file</b>.csv")
+        for x in (motion.train[::4], motion.test[::4], fresh)
+    )
+    return gg.Split(train, test), gg.spoil(fresh, "smoothing", 0.5, channel=NAME)
+
+
+@pytest.fixture(scope="module")
+def report(pair):
+    return gg.evaluate(*pair, sensitivity=True)
+
+
+def test_holds_the_verdict_and_the_metrics(report, pair):
+    assert report.verdict == "different" and str(report).startswith("different (p ")
+    assert report.findings["channel"][0] == NAME
+    assert report.metrics == gg.score(*pair)
+
+
+def test_channels_match_by_name_and_the_same_pair_gives_the_same_report(pair):
+    data, samples = pair
+    assert gg.evaluate(*pair).to_json() == gg.evaluate(data, samples[..., ::-1]).to_json()
+
+
+def test_sensitivity_reports_what_is_caught(report):
+    strength = report.sensitivity["strength"]
+    assert 0 < strength["smoothing"] < 0.5 and 0 < strength["copies"] <= 0.15
+    assert np.isnan(strength["lost_between_variance"])  # standardised windows have none to lose
+
+
+def test_saves_strict_json(report, tmp_path):
+    report.save(tmp_path / "report.json")
+    saved = json.loads((tmp_path / "report.json").read_text(), parse_constant=pytest.fail)
+    assert (saved["format"], saved["verdict"], saved["p_value"]) == (1, "different", report.p_value)
+    assert saved["findings"][0] == report.findings.iloc[0].to_dict()
+    assert len(saved["sensitivity"]) == 9
+    with pytest.raises(gg.InputError, match="report format"):
+        report.save(tmp_path / "report.pdf")
+
+
+def test_page_is_self_contained_keeps_names_as_text_and_adds_a_gaussian_gan(pair, tmp_path):
+    encoder = gg.fit("gaussian_gan", pair[0].train, seed=0, profile="smoke", progress=False)
+    report = gg.evaluate(*pair, gaussian_gan=encoder)
+    report.save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    for html in (page, report._repr_html_()):
+        assert "&lt;script&gt;" in html and "<script" not in html and "<b>file" not in html
+    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * 7
+    assert "Gaussian GAN codes" in page and report.metrics["S_floor"] > 0
+
+
+def test_an_inconclusive_report_still_has_its_page(pair):
+    report = gg.evaluate(pair[0], pair[1][:3])
+    assert json.loads(report.to_json())["verdict"] == "inconclusive"
+    assert "10 are needed" in report.to_html()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda x: x.transpose(0, 2, 1), "Swap its last two axes"),
+        (lambda x: x[:, :100], "100 steps"),
+        (lambda x: x[..., :2], "2 channels"),
+        (lambda x: x * np.nan, "missing or infinite"),
+    ],
+)
+def test_a_mismatch_of_shape_is_named(pair, damage, message):
+    with pytest.raises(gg.InputError, match=message):
+        gg.evaluate(pair[0], damage(pair[1].values))
+
+
+def test_two_bare_arrays_need_no_torch():
+    code = """
+import sys, numpy as np, gaussgan_lib as gg
+real, fake = np.random.default_rng(0).standard_normal((2, 200, 24, 1))
+print(gg.evaluate(real, fake).verdict, "torch" in sys.modules)
+"""
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert output.stdout.split() == ["consistent", "False"], output.stderr
