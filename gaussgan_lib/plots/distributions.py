@@ -88,7 +88,7 @@ def variance_split(sets: Sets, channel: str | None = None, *, ax: Axes | None = 
         ax = new_figure(source_of(reference), 2.5 + 1.3 * len(values), 3.4).subplots()
     between = np.array([rows.mean(axis=1).var() for rows in values.values()])
     within = np.array([rows.var(axis=1).mean() for rows in values.values()])
-    places = np.arange(len(values))
+    places = range(len(values))
     colours = list(colours_of(values).values())
     ax.bar(places, between, 0.6, color=colours)
     ax.bar(places, within, 0.6, bottom=between, color=colours, alpha=0.35)

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from ..series import source_of, to_numpy
 from .sets import Sets, matched, one_channel, thin
-from .theme import axes_or_new, finish, scatter
+from .theme import axes_or_new, finish, make_room_above, scatter
 
 MOST_POINTS = 400
 
@@ -27,7 +27,7 @@ def pca(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) -> Fi
     scatter(ax, {label: (rows - centre) @ plane.T for label, rows in vectors.items()})
     shares = np.append(spread**2, 0) / ((spread**2).sum() or 1)
     x, y = (f"component {k + 1} ({shares[k]:.0%} of variance)" for k in range(2))
-    ax.margins(y=0.15)
+    make_room_above(ax)
     return finish(ax, f"PCA of {what}", x, y, "upper right")
 
 
@@ -42,7 +42,7 @@ def tsne(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) -> F
     ends = np.cumsum([len(rows) for rows in vectors.values()])
     clouds = np.split(method.fit_transform(joint), ends[:-1])
     scatter(ax, dict(zip(vectors, clouds, strict=True)))
-    ax.margins(y=0.15)
+    make_room_above(ax)
     return finish(ax, f"t-SNE of {what}", "t-SNE 1 (no unit)", "t-SNE 2 (no unit)", "upper right")
 
 

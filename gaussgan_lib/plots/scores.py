@@ -1,7 +1,7 @@
 """Metrics, always beside what real data scores."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ METRICS = {
 WIDEST_RATIO = 32
 ROUNDING_ERROR = 1e-9
 
-Tables = pd.DataFrame | Mapping[str, pd.DataFrame]
+Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 
 
 def stage_metric(
@@ -70,7 +70,7 @@ def floor_ratios(
     names = [name for name in metrics if metrics.get(f"{name}_floor", 0) > ROUNDING_ERROR]
     ratios = np.array([metrics[name] / metrics[f"{name}_floor"] for name in names])
     doublings = np.log2(ratios.clip(1 / WIDEST_RATIO, WIDEST_RATIO))
-    rows = np.arange(len(names))
+    rows = range(len(names))
     ax.barh(rows, doublings, 0.6, color=COLOURS["synthetic"])
     ax.axvline(0, color=COLOURS["held-out"], ls="--")
     for row, ratio, doubling in zip(rows, ratios, doublings, strict=True):

@@ -11,7 +11,16 @@ from ..metrics.statistics import mean_autocorrelation
 from ..physics import scalar_channels
 from ..series import channels_of, source_of
 from .sets import Sets, matched, one_channel, thin, time_axis
-from .theme import COLOURS, axes_or_new, channel_label, colours_of, finish, literal, new_figure
+from .theme import (
+    COLOURS,
+    axes_or_new,
+    channel_label,
+    colours_of,
+    finish,
+    literal,
+    make_room_above,
+    new_figure,
+)
 
 MOST_ROWS = 4
 MOST_TICKS = 30
@@ -27,7 +36,7 @@ def series(
     for label, rows in values.items():
         lines = ax.plot(time, thin(rows, count).T, color=colours_of(values)[label], lw=1.1)
         lines[0].set_label(literal(label))
-    _make_room_above(ax)
+    make_room_above(ax)
     return finish(ax, "Series", f"time ({unit})", channel_label(reference, channel), "upper right")
 
 
@@ -76,7 +85,7 @@ def window_means(sets: Sets, channel: str | None = None, *, ax: Axes | None = No
         place = data["start"].values if dated else np.arange(len(rows))
         colour = colours_of(values)[label]
         ax.plot(place, rows.mean(axis=1), ".", ms=2.5, color=colour, label=literal(label))
-    _make_room_above(ax)
+    make_room_above(ax)
     x = "start of the window" if dated else "window"
     return finish(ax, "Each window's mean", x, channel_label(reference, channel), "upper right")
 
@@ -99,12 +108,5 @@ def _windows_by_group(parts: Sets, ax: Axes) -> Figure:
         names += map(literal, groups)
     ticks = thin(np.arange(len(names)), MOST_TICKS)
     ax.set_xticks(ticks, [names[tick] for tick in ticks])
-    _make_room_above(ax)
+    make_room_above(ax)
     return finish(ax, "Whole groups are held out", "subject or block", "windows", "upper right")
-
-
-def _make_room_above(ax: Axes) -> None:
-    """Keep the data clear of a legend at the top."""
-    ax.autoscale(axis="y")
-    low, high = ax.get_ylim()
-    ax.set_ylim(low, high + 0.25 * (high - low))

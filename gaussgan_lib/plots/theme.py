@@ -89,6 +89,13 @@ def add_legend(ax: Axes, place: str) -> None:
     ax.legend(loc=cast(Any, place), ncols=columns, handletextpad=0.4, markerscale=1.3, **look)
 
 
+def make_room_above(ax: Axes) -> None:
+    """Keep the data clear of a legend at the top."""
+    ax.autoscale(axis="y")
+    low, high = ax.get_ylim()
+    ax.set_ylim(low, high + 0.2 * (high - low))
+
+
 def colour_of(label: str, position: int = 0) -> str:
     """A label that starts with "real", "held-out" and so on has that colour everywhere."""
     for role, colour in COLOURS.items():

@@ -14,6 +14,13 @@ from matplotlib.figure import Figure
 from ..errors import require_choice
 from ..plots.theme import png
 
+ROW = {
+    "flex_flow": "row wrap",
+    "align_items": "center",
+    "grid_gap": "2px 12px",
+    "padding": "2px 2px 8px",
+}
+
 
 class Panel(ipywidgets.VBox):
     """Calls `draw(**values of the controls)` on the wiped axes of `figure`.
@@ -38,9 +45,7 @@ class Panel(ipywidgets.VBox):
         self._drawing = Lock()
         self.image = ipywidgets.Image(format="png", layout={"max_width": "100%"})
         self.caption = ipywidgets.HTML()
-        row = ipywidgets.HBox(
-            [*controls.values(), *extras], layout={"flex_flow": "row wrap", "grid_gap": "2px 16px"}
-        )
+        row = ipywidgets.HBox([*controls.values(), *extras], layout=ROW)
         super().__init__([row, self.image, self.caption], layout={"align_items": "flex-start"})
         self.add_class("gg-panel").add_class(f"gg-{name}")
         # Spare room, since later drawings may have wider tick labels than the first.
@@ -110,14 +115,14 @@ def buttons(label: str, options: Any, value: Any = None) -> ipywidgets.ToggleBut
     chosen = {} if value is None else {"value": value}
     control = ipywidgets.ToggleButtons(options=options, **chosen, **_look(label))
     control.style.button_width = "auto"
-    control.layout.flex_flow = "row"
+    control.layout.display = "flex"  # the label beside the buttons, not above them
     return control
 
 
 def slider(label: str, options: Any, value: Any = None) -> ipywidgets.SelectionSlider:
     """A slider over the given values, which redraws on release."""
     chosen = {} if value is None else {"value": value}
-    look = _look(label) | {"layout": {"width": "340px"}}
+    look = _look(label) | {"layout": {"width": "290px"}}
     return ipywidgets.SelectionSlider(options=options, continuous_update=False, **chosen, **look)
 
 

@@ -46,7 +46,7 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
     axes = figure.subplot_mosaic("ssp;hqr")
 
     def broken(windows: xr.DataArray, defect: str, strength: float, channel: str) -> xr.DataArray:
-        return spoil(windows, defect, strength, channel=channel or None, train=data.train)
+        return spoil(windows, defect, strength, channel=channel or None, train=real)
 
     def draw(defect: str, strength: float, channel: str) -> str:
         verdict.value = ""
@@ -57,7 +57,7 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         window = [changed.argmax()]
         plots.series({"held-out": intact[window], LABEL: fake[window]}, shown, ax=axes["s"])
         where = f" in {channel}" if channel else ""
-        title = f"One window, before and after {defect.replace('_', ' ')} of {strength:g}{where}"
+        title = f"One window, before and after {defect.replace('_', ' ')}{where} ({strength:g})"
         axes["s"].title.set_text(literal(title))
         plots.pca({"real": real, LABEL: fake}, shown, ax=axes["p"])
         plots.heatmap(diagnostics, ax=axes["h"])

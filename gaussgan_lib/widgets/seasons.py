@@ -39,7 +39,7 @@ def seasons_vanish(data: Split) -> Panel:
         return _describe(real, fake)
 
     controls = {
-        "amount": slider("Pull towards the mean", AMOUNTS, 0.6),
+        "amount": slider("Pull", AMOUNTS, 0.6),
         "channel": choice("Channel", [names[index] for index in scalar_channels(names)]),
     }
     return Panel("seasons", figure, draw, controls)
