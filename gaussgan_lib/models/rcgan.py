@@ -29,7 +29,7 @@ class Config:
     most_tokens: int | None = None  # the networks take patches of steps, to keep within this
 
 
-LAPTOP = Config(steps_per_epoch=20, batch_size=32, width=64, layers=1, most_tokens=28)
+LAPTOP = Config(steps_per_epoch=20, batch_size=32, width=64, layers=1, most_tokens=7)
 
 
 class RCGAN(CalibratedGenerator):

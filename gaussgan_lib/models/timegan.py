@@ -34,7 +34,7 @@ class Config:
     most_tokens: int | None = None  # the networks take patches of steps, to keep within this
 
 
-LAPTOP = Config(steps_per_epoch=10, batch_size=32, rate=5e-3, width=48, layers=1, most_tokens=14)
+LAPTOP = Config(steps_per_epoch=10, batch_size=32, rate=5e-3, width=48, layers=1, most_tokens=7)
 
 
 class ToSymmetric(nn.Module):
