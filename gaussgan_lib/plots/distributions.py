@@ -67,12 +67,10 @@ def dependence(sets: Sets, x: str, y: str, *, ax: Axes | None = None) -> Figure:
     reference, _, across = one_channel(sets, x)
     _, _, up = one_channel(sets, y)
     ax = axes_or_new(ax, source_of(reference))
-    clouds = {}
-    for label in across:
-        # Evenly spaced steps could all fall at one time of day.
-        size = across[label].size
-        steps = np.random.default_rng(0).choice(size, min(size, MOST_POINTS), replace=False)
-        clouds[label] = np.column_stack([across[label].flat[steps], up[label].flat[steps]])
+    clouds = {
+        label: np.column_stack([thin(rows[label].ravel(), MOST_POINTS) for rows in (across, up)])
+        for label in across
+    }
     scatter(ax, clouds, size=2.8)
     if {x, y} == {"temperature", "dew_point"}:
         middle = float(thin(next(iter(across.values())), 100).mean())

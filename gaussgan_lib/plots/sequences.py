@@ -106,7 +106,7 @@ def _windows_by_group(parts: Sets, ax: Axes) -> Figure:
             len(names) + np.arange(len(groups)), counts, color=colours_of(parts)[label], label=label
         )
         names += map(literal, groups)
-    ticks = thin(np.arange(len(names)), MOST_TICKS)
+    ticks = range(0, len(names), -(-len(names) // MOST_TICKS))
     ax.set_xticks(ticks, [names[tick] for tick in ticks])
     make_room_above(ax)
     return finish(ax, "Whole groups are held out", "subject or block", "windows", "upper right")

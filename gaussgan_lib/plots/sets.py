@@ -39,10 +39,14 @@ def one_channel(sets: Sets, channel: str | None) -> tuple[xr.DataArray, str, dic
 
 
 def thin(rows: Any, most: int) -> Any:
-    """At most `most` rows, evenly spaced, so that every year or subject is among them."""
+    """At most `most` rows, one from each of as many equal stretches, and always the same ones.
+
+    Every year or subject gets its share. Evenly spaced rows could all fall in one season.
+    """
     if len(rows) <= most:
         return rows
-    return rows[((np.arange(most) + 0.5) * len(rows) / most).astype(int)]
+    edges = np.arange(most + 1) * len(rows) // most
+    return rows[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
 
 
 def time_axis(sequences: xr.DataArray, steps: int) -> tuple[np.ndarray, str]:

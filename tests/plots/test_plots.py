@@ -71,6 +71,19 @@ def test_roles_keep_their_colours_and_nobody_else_gets_them():
     assert same_color(line(figure, "real").get_color(), COLOURS["real"])
 
 
+def test_thinning_does_not_fall_in_step_with_the_seasons():
+    days = gg.plots.thin(np.arange(40 * 365), 40)
+    assert np.array_equal(days // 365, np.arange(40))
+    assert set(days % 365 // 92) == {0, 1, 2, 3}
+
+
+def test_dependence_pairs_the_values_of_one_step():
+    values = np.random.default_rng(0).standard_normal((200, 12, 1)) * [1, 2]
+    x, y = line(gg.plots.dependence({"real": values}, "channel_0", "channel_1"), "real").get_data()
+    assert len(x) < 200 * 12
+    assert np.array_equal(2 * x, y)
+
+
 def test_pca_is_fitted_on_the_reference_alone():
     real, other = walks(0), 50 * walks(1)
     figure = gg.plots.pca({"real": real, "synthetic": other}, "a")
