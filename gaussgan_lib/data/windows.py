@@ -132,7 +132,9 @@ def _usual_length(series: xr.DataArray, day: int | None) -> int:
         calendar = [28] if day == 1 else [7 * day] * (day <= 24) + [day] * (day >= 12)
         lengths = calendar + [length for length in lengths if length < calendar[-1]]
     steps = np.array([series.sizes["time"]]) if series.ndim == 2 else lengths_of(series)
-    room = min(steps.sum() // FEWEST_APART, np.quantile(steps, 0.1, method="lower"))
+    # Under 24 steps a window shows little, so those are only for records that allow no more.
+    room = max(steps.sum() // FEWEST_APART, min(24, steps.sum() // 10))
+    room = min(room, np.quantile(steps, 0.1, method="lower"))
     if series.ndim == 3 and 4 <= np.median(steps) < lengths[-1]:
         return int(np.median(steps))
     return next((length for length in lengths if length <= room), lengths[-1])

@@ -45,6 +45,13 @@ def test_unequal_sequences_and_odd_names_come_back(tmp_path, name):
     assert gg.read(gg.write(sequences, tmp_path / name)).equals(sequences)
 
 
+def test_sequences_in_netcdf_keep_a_time_axis_of_any_name(tmp_path):
+    table = pd.DataFrame({"subject": list("aaabbb"), "seconds": [0, 0.5, 1] * 2, "x": 1.0})
+    path = gg.write(np.ones((3, 4, 1)), tmp_path / "out.nc", like=table)
+    assert xr.load_dataset(path)["seconds"].values.tolist() == [0, 0.5, 1, 1.5]
+    assert gg.read(path).shape == (3, 4, 1)
+
+
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
     table = pd.DataFrame({"=SUM(A1)": [-1.0, 2], "@x": 1.0, "note": "+cmd"})
     lines = gg.write(table, tmp_path / "out.csv").read_text().splitlines()

@@ -72,7 +72,7 @@ def _measured(table: Table, names: dict[str, str]) -> list[str]:
         header
         for header, name in names.items()
         if not (plain(name) in CONSTANTS and _keep_if_constant(table, header))
-        and not (plain(name) != "t" and is_counter(table.frame[header], name))
+        and not (plain(name) != "t" and is_counter(table.frame[header], name, table.decimal))
     ]
 
 

@@ -20,7 +20,7 @@ def read_parquet(path: Path, options: Options) -> Table:
     from pyarrow import parquet
 
     about = parquet.read_metadata(path)
-    require_size(about.num_rows, about.num_columns)
+    require_size(about.num_rows * about.num_columns, 1)
     return from_pandas(pd.read_parquet(path))
 
 

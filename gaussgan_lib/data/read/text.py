@@ -37,6 +37,7 @@ def read_text(path: Path, options: Options) -> Table:
     width = _usual_width(rows)
     names, units, first = _find_header(rows, width)
     width = max(width, len(names))
+    require_size(0, len(options.columns or range(width)))
     _require_fits(path, width)
     decimal = options.decimal or _find_decimal(rows[first:], separator)
     with path.open(encoding=options.encoding) as file, warnings.catch_warnings():
@@ -162,4 +163,4 @@ def _require_fits(path: Path, width: int) -> None:
         with path.open("rb") as file:
             while lines * width <= MOST_VALUES and (block := file.read(2**22)):
                 lines += block.count(b"\n") or block.count(b"\r")
-    require_size(lines, width)
+    require_size(lines * width, 1)

@@ -65,8 +65,11 @@ def find_time(
     return _in_utc(time, layout, options)
 
 
-def is_counter(column: pd.Series, name: str) -> bool:
+def is_counter(column: pd.Series, name: str, decimal: str | None = None) -> bool:
     """Whether a column only numbers the rows, or the steps of each sequence."""
+    if column.dtype.kind == "O" and plain(name) in COUNTERS and not is_time_text(column):
+        numbers = to_numbers(column, decimal)
+        column = column if numbers is None else numbers
     if column.dtype.kind not in "iuf":
         return False
     if plain(name) in ("year", "day"):
@@ -137,7 +140,7 @@ def _from_numbers(
             clock = complete(column).astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
             table.layout.time[header] = "number"
             return pd.to_timedelta(clock).dt.total_seconds()
-        if not (asked or _is_named(name) or is_counter(column, name)):
+        if not (asked or _is_named(name) or is_counter(column, name, table.decimal)):
             continue
         numbers = (
             to_numbers(complete(column), table.decimal) if column.dtype.kind == "O" else column

@@ -50,6 +50,13 @@ def test_unpacking_stops_at_the_limit(saved, monkeypatch):
         gg.read(saved(gzip.compress(b"1\n" * 1000)))
 
 
+def test_a_few_channels_can_be_taken_from_too_many(saved):
+    path = saved(",".join(f"m{index}" for index in range(1001)) + "\n" + "1," * 1000 + "2\n")
+    with pytest.raises(gg.InputError, match="1,001 channels"):
+        gg.read(path)
+    assert gg.read(path, columns="m1000").values.tolist() == [[2]]
+
+
 def test_long_and_wide_tables_are_refused_before_they_are_parsed(saved, monkeypatch, tmp_path):
     gg.write(np.ones((600, 2)), tmp_path / "long.parquet")
     for module in (limits, text):
