@@ -94,4 +94,4 @@ class CopyFinder:
 
 
 def _some(values: np.ndarray, most: int) -> np.ndarray:
-    return values[np.random.default_rng(0).permutation(len(values))[:most]]
+    return values[np.random.default_rng(most).permutation(len(values))[:most]]

@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
+from ..data.pairing import windows_like
+from ..data.read import read
 from ..data.split import Split, split
 from ..errors import require_choice
 from ..evaluation.judge import Judge, Verdict
@@ -91,11 +93,14 @@ def evaluate(
 
     Args:
         data: A `Split`, or anything that `split` takes.
-        synthetic: (sequence, time, channel) in the real data's units.
+        synthetic: (sequence, time, channel) in the real data's units, or a long record or
+            file, which is cut as the real data was.
         sensitivity: Also find the faintest defects that would have been caught.
         gaussian_gan: A fitted encoder. Its scores and plots are added; the verdict stays the same.
     """
     data = data if isinstance(data, Split) else split(data)
+    if _is_uncut(synthetic):
+        synthetic = windows_like(read(synthetic, like=data.train), data)
     judge = Judge(data)
     samples = judge.schema.match(synthetic)
     metrics, codes = score(data, samples), {}
@@ -119,3 +124,9 @@ def evaluate(
         plotted=plotted,
         codes=codes,
     )
+
+
+def _is_uncut(synthetic: Any) -> bool:
+    if isinstance(synthetic, pd.DataFrame):
+        return synthetic.index.nlevels == 1
+    return isinstance(synthetic, str | Path) or getattr(synthetic, "ndim", 3) < 3

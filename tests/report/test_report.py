@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gaussgan_lib as gg
+from gaussgan_lib.data.simulate_weather import simulate_weather
 
 NAME = "<script>alert(1)</script> $x^{$ {step}"
 
@@ -93,3 +94,9 @@ print(gg.evaluate(real, fake).verdict, "torch" in sys.modules)
 """
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert output.stdout.split() == ["consistent", "False"], output.stderr
+
+
+def test_a_long_record_is_cut_like_the_real_one(weather):
+    record = simulate_weather(years=(2030, 2031), seed=1)
+    report = gg.evaluate(weather, record)
+    assert (report.verdict, report.count) == ("consistent", 724)
