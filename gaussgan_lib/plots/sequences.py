@@ -1,6 +1,7 @@
 """Sequences as they run in time."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -56,7 +57,9 @@ def gallery(sets: Sets, channels: Sequence[str] | None = None, count: int = 2) -
             for order, values in enumerate(rows):
                 ax.plot(time, values, color=colours[label], lw=1.1, alpha=0.4**order)
             title = label if channel == channels[0] else ""
-            finish(ax, title, f"time ({unit})", channel_label(reference, channel))
+            # A row is only about 16 letters high.
+            y = fill(channel_label(reference, channel).replace("_", " "), 16)
+            finish(ax, title, f"time ({unit})", y)
             ax.label_outer()
     figure.align_ylabels()
     return figure
