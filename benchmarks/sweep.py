@@ -7,12 +7,14 @@ its data loaded; and as the whole `gaussgan sweep` command, with one worker and 
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+import numpy as np
 import torch
 import yaml
 from threadpoolctl import threadpool_limits
@@ -22,19 +24,24 @@ import gaussgan_lib as gg
 NOTEBOOK = Path(__file__).resolve().parents[1] / "notebooks" / "sweep" / "weather.ipynb"
 
 
-def time_calls(args: argparse.Namespace, folder: Path) -> float:
+def clocks() -> np.ndarray:
+    """Wall time, and the CPU time of this process and its children, which a busy machine spares."""
+    return np.array([perf_counter(), sum(os.times()[:4])])
+
+
+def time_calls(args: argparse.Namespace, folder: Path) -> np.ndarray:
     data = gg.weather(args.location)
     options = {"results": folder / "calls", "verdict": False, "progress": False}
     torch.set_num_threads(1)
     with threadpool_limits(1):
         gg.runs.weather_run(data, args.runs, profile="smoke", **options)  # pays for the imports
-        started = perf_counter()
+        started = clocks()
         for seed in range(args.runs):
             gg.runs.weather_run(data, seed, profile=args.profile, **options)
-    return perf_counter() - started
+    return clocks() - started
 
 
-def time_sweep(args: argparse.Namespace, folder: Path, workers: int) -> float:
+def time_sweep(args: argparse.Namespace, folder: Path, workers: int) -> np.ndarray:
     plan = {
         "notebook": str(NOTEBOOK),
         "grid": {"location": [args.location], "seed": list(range(args.runs))},
@@ -44,9 +51,9 @@ def time_sweep(args: argparse.Namespace, folder: Path, workers: int) -> float:
     path = folder / f"workers_{workers}.yml"
     path.write_text(yaml.safe_dump(plan))
     command = [sys.executable, "-m", "gaussgan_lib.cli", "sweep", str(path)]
-    started = perf_counter()
+    started = clocks()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return perf_counter() - started
+    return clocks() - started
 
 
 def main() -> None:
@@ -61,11 +68,10 @@ def main() -> None:
         one, two = (time_sweep(args, folder, workers) for workers in (1, 2))
         ks = [gg.runs.read_results(folder / f"workers_{workers}")["ks"] for workers in (1, 2)]
     print(f"{args.runs} runs at {args.location}, {args.profile} profile")
-    print(f"calls {calls:.1f} s, one worker {one:.1f} s, two workers {two:.1f} s")
-    print(
-        f"overhead a notebook, start-up included: {(one - calls) / args.runs:.1f} s (target: < 6)"
-    )
-    print(f"two workers against one: {one / two:.2f} times as fast (target: 1.7)")
+    print(f"calls {calls[0]:.1f} s, one worker {one[0]:.1f} s, two workers {two[0]:.1f} s")
+    wall, cpu = (one - calls) / args.runs
+    print(f"overhead a notebook, start-up included: {wall:.1f} s, {cpu:.1f} s of CPU (target: 6)")
+    print(f"two workers against one: {one[0] / two[0]:.2f} times as fast (target: 1.7)")
     print(f"same numbers: {ks[0].equals(ks[1])}")
 
 

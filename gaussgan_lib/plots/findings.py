@@ -16,7 +16,7 @@ from .theme import COLOURS, PALETTE, finish, literal, new_figure
 
 STAGE_COLOURS = dict(zip(STAGES, (PALETTE[3], PALETTE[0], PALETTE[6]), strict=True))
 # The blue and green of real and held-out data are not for sites.
-SITE_COLOURS = [*PALETTE[:4], PALETTE[6]]
+SITE_COLOURS = [PALETTE[place] for place in (0, 3, 2, 6, 1)]
 SITE_MARKERS = "o^sDvP"
 
 
@@ -70,7 +70,7 @@ def violations_by_stage(results: pd.DataFrame) -> Figure:
         percent = 100 * results[results["stage"] == stage].groupby("arm")["violation_rate"].mean()
         places = percent.index.map(arms).astype(float) + shift
         bars = ax.barh(places, percent, 0.27, color=STAGE_COLOURS[stage], label=stage)
-        ax.bar_label(bars, fmt="%.1f", size=6, padding=2)
+        ax.bar_label(bars, fmt="%.1f", size=7, padding=2, color=STAGE_COLOURS[stage])
     legend_beside(ax)
     return finish(ax, "Hours that break physics; means over runs", "hours in violation (%)")
 
@@ -87,7 +87,7 @@ def variance_against_real(results: pd.DataFrame) -> Figure:
         ratios = rows.assign(ratio=rows[metric] / rows[f"{metric}_floor"])
         dots_by_site(ax, ratios, "ratio", arms, styles)
         ax.axvline(1, color=COLOURS["held-out"], lw=1.2, label="held-out", zorder=0)
-        ax.set_xlim(left=0)
+        ax.set_xlim(left=-0.05)
         finish(ax, title, "SD of temperature ÷ that of held-out data")
     site_legend(axes[1], styles, floors=False)
     return figure
@@ -99,7 +99,7 @@ def credit(results: pd.DataFrame) -> str:
 
 
 def figure_for_arms(results: pd.DataFrame) -> Figure:
-    return new_figure(credit(results), 9, max(2.6, 1.2 + 0.34 * results["arm"].nunique()))
+    return new_figure(credit(results), 9, max(2.6, 1.2 + 0.38 * results["arm"].nunique()))
 
 
 def label_arms(ax: Axes, results: pd.DataFrame) -> dict[str, int]:
@@ -119,7 +119,10 @@ def site_styles(results: pd.DataFrame) -> dict[str, tuple[str, str]]:
 
 
 def dots(ax: Axes, x: pd.Series, y: pd.Series, colour: str, label: str, marker: str = "o") -> None:
-    ax.plot(x.to_numpy(), y.to_numpy(), marker, color=colour, ms=4, mew=0, alpha=0.7, label=label)
+    size = 4 if len(x) > 20 else 6
+    ax.plot(
+        x.to_numpy(), y.to_numpy(), marker, color=colour, ms=size, mew=0, alpha=0.7, label=label
+    )
 
 
 def dots_by_site(
@@ -149,12 +152,12 @@ def paired_lines(
         y = np.column_stack([pairs, np.full(len(pairs), np.nan)]).ravel()
         x = np.tile([0, 1, np.nan], len(pairs))
         ax.plot(x, y, color=colour, marker=marker, ms=4, mew=0, lw=1, alpha=0.75)
-        ax.plot([1.2, 1.5], [floors[site]] * 2, color=colour, lw=1.2, ls="--")
+        ax.plot([1.55, 1.95], [floors[site]] * 2, color=colour, lw=1.2, ls="--")
     if values.empty:
         message = f"No pair has both\nfull_model and {literal(arm)}"
         ax.text(0.5, 0.5, message, ha="center", size=9, transform=ax.transAxes)
-    ax.set_xticks([0, 1, 1.35], ["full_model", literal(arm), "\nreal data"])
-    ax.set_xlim(-0.25, 1.6)
+    ax.set_xticks([0, 1, 1.75], ["full_model", literal(arm), "real"])
+    ax.set_xlim(-0.25, 2.05)
 
 
 def site_legend(ax: Axes, styles: dict[str, tuple[str, str]], floors: bool = True) -> None:

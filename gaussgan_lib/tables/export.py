@@ -13,7 +13,7 @@ from ..runs.results import folder
 from ..runs.table import as_csv
 from .table import Table
 
-POINTS, LINE_SPACING, CHARACTER_WIDTH, MARGIN = 9, 1.5, 0.603, 0.4  # the last in inches
+POINTS, LINE_SPACING, CHARACTER_WIDTH, MARGIN = 9, 1.5, 0.61, 0.4  # the last in inches
 NARROWEST = 90
 
 
@@ -44,7 +44,7 @@ def export(
 
 def _page(table: Table) -> Figure:
     """The table in a typewriter face, on a page of its own size; it needs no LaTeX."""
-    rows = [] if table.text.empty else table.text.to_string(index=False).splitlines()
+    rows = table.lines()
     width = max([NARROWEST, *map(len, rows)])
     rule = ["─" * len(rows[0])] if rows else []
     heading = fill(f"{table.title}. {table.legend}", width).splitlines()

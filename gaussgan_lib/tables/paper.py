@@ -45,7 +45,7 @@ def paper_tables(results: pd.DataFrame) -> dict[int | str, Table]:
             caption,
             source,
             numbers.assign(data=source),
-            text.fillna(ABSENT).astype(str).rename_axis(columns=None),
+            text.fillna(ABSENT).astype(str).rename(columns=str).rename_axis(columns=None),
         )
         for name, (caption, numbers, text) in parts.items()
     }
@@ -113,7 +113,7 @@ def _contrasts(rows: pd.DataFrame) -> Parts:
         "Pairs": tests["pairs"],
         "Median": tests["median_diff"].map(number, form="+.4f"),
         "Interval": [
-            ABSENT if pd.isna(low) else f"{low:+.3f} to {high:+.3f}"
+            ABSENT if pd.isna(low) else f"{low:+.4f} to {high:+.4f}"
             for low, high in zip(tests["ci_low"], tests["ci_high"], strict=True)
         ],
         "p Wilcoxon": tests["p_wilcoxon"].map(p_value),

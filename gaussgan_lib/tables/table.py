@@ -13,6 +13,7 @@ LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
     | {"±": r"$\pm$"}
 )
+SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 ABSENT = "–"
 
 
@@ -32,16 +33,13 @@ class Table:
         return f"{self.caption}{absent} Data: {self.source}."
 
     def to_latex(self) -> str:
-        """A `table` environment; it needs the booktabs and adjustbox packages."""
-        cells = self.text.map(_latex).rename(columns=_latex)
-        body = (
-            "" if cells.empty else cells.to_latex(index=False, column_format="l" * cells.shape[1])
-        )
-        return (
-            f"\\begin{{table}}\n\\caption{{{_latex(self.legend)}}}\n"
-            f"\\begin{{adjustbox}}{{max width=\\linewidth}}\n{body}"
-            "\\end{adjustbox}\n\\end{table}\n"
-        )
+        """A `table` environment; it needs the booktabs and graphicx packages."""
+        lines = [r"\begin{table}", rf"\caption{{{_latex(self.legend)}}}"]
+        if not self.text.empty:
+            cells = self.text.map(_latex).rename(columns=_latex)
+            tabular = cells.to_latex(index=False, escape=False, column_format="l" * cells.shape[1])
+            lines += [SHRINK_TO_FIT + "{%", tabular.rstrip() + "}"]
+        return "\n".join([*lines, r"\end{table}", ""])
 
     def _repr_html_(self) -> str:
         # JupyterLab would typeset whatever stands between two dollar signs.
@@ -49,9 +47,16 @@ class Table:
         legend = f"<p><b>{escape(self.title)}.</b> {escape(self.legend)}</p>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{legend}{body}</div>'
 
+    def lines(self) -> list[str]:
+        """The heading and the rows as plain text, in columns."""
+        if self.text.empty:
+            return []
+        rows = [list(self.text.columns), *self.text.to_numpy().tolist()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return ["   ".join(map(str.ljust, row, widths)) for row in rows]
+
     def __repr__(self) -> str:
-        body = "" if self.text.empty else f"\n{self.text.to_string(index=False)}"
-        return f"{self.title}. {self.legend}{body}"
+        return "\n".join([f"{self.title}. {self.legend}", *self.lines()])
 
 
 def _latex(text: object) -> str:

@@ -61,6 +61,6 @@ def _comparison(rows: pd.DataFrame, metric: str, arm: str) -> str:
     test = signed_rank_tests(differences).iloc[0]
     return (
         f"{arm} minus full_model: median {test['median_diff']:+.4f}, higher in "
-        f"{(differences[arm] > 0).sum()} of {len(differences)} pairs. Wilcoxon p = "
+        f"{(differences[arm] > 0).sum()} of {len(differences)} paired runs. Wilcoxon p = "
         f"{test['p_wilcoxon']:.2g}, not corrected for the other views that you have tried."
     )

@@ -124,7 +124,7 @@ def test_a_repeated_run_is_refused(results):
 
 def test_the_explorer_follows_every_control(results):
     explorer = gg.widgets.sweep_explorer(results)
-    assert "median +0.0798, higher in 19 of 25 pairs" in explorer.caption.value
+    assert "median +0.0798, higher in 19 of 25 paired" in explorer.caption.value
     pictures = {bytes(explorer.image.value)}
     moves = {"stage": "raw", "location": "dubai", "metric": "ks", "arm": "rank_D_sort"}
     for name, value in moves.items():
@@ -132,4 +132,4 @@ def test_the_explorer_follows_every_control(results):
         pictures.add(bytes(explorer.image.value))
     assert len(pictures) == 5
     assert "rank_D_sort minus full_model" in explorer.caption.value
-    assert " of 5 pairs" in explorer.caption.value
+    assert " of 5 paired" in explorer.caption.value
