@@ -1,6 +1,7 @@
 """Running the model: many chains side by side, or one long chain in parallel pieces."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,7 +10,7 @@ from ...nn.scaling import Scaler
 from ..base import Arrays
 from .features import Features, View, squashed
 from .memory import Known, Memory, Past
-from .mixture import Mixture
+from .mixture import Mixture, network_output
 
 BLOCK = 64  # steps whose calendar is worked out together
 MOST_CHAINS = 256
@@ -21,20 +22,34 @@ def drift_basis(known: Known, of_time: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
+class Balance:
+    """Small corrections to the network, which `balance.fit_balance` finds."""
+
+    drift: np.ndarray  # weights on `drift_basis` for a shift of the surprise; empty for none
+    log_gain: np.ndarray  # added to each variable's log scale
+
+    @classmethod
+    def none(cls, variables: int) -> Self:
+        return cls(np.empty(0), np.zeros(variables, np.float32))
+
+    def shift(self, known: Known, of_time: np.ndarray) -> np.ndarray | float:
+        return drift_basis(known, of_time) @ self.drift if self.drift.size else 0.0
+
+
+@dataclass(frozen=True)
 class Chains:
     memory: Memory
     features: Features
     scaler: Scaler
     weights: Arrays
     components: int
-    drift: np.ndarray  # weights on `drift_basis`; empty for no correction
+    balance: Balance
 
     def forecast(self, known: Known, of_time: np.ndarray) -> tuple[View, Mixture]:
         view = self.features.view(known, of_time)
-        return view, Mixture.predict(self.weights, squashed(view.inputs, self.scaler), view.still)
-
-    def drift_at(self, known: Known, of_time: np.ndarray) -> np.ndarray | float:
-        return drift_basis(known, of_time) @ self.drift if self.drift.size else 0.0
+        output = network_output(self.weights, squashed(view.inputs, self.scaler))
+        output = output.reshape(-1, self.components, len(of_time))
+        return view, Mixture(output, view.still, self.balance.log_gain)
 
     def burn_in(
         self, starts: np.ndarray, steps: int, rng: np.random.Generator
@@ -91,7 +106,9 @@ class Chains:
                 of_time = self.features.of_time(seconds.T[block], ages.T[block])
             known, now = memory.recall(past), of_time[step % BLOCK]
             view, mixture = self.forecast(known, now)
-            surprise = view.out_of_frame(mixture.draw(noise[:, step])) + self.drift_at(known, now)
+            surprise = view.out_of_frame(mixture.draw(noise[:, step])) + self.balance.shift(
+                known, now
+            )
             path[:, step] = anomaly = memory.next(known.predictors, surprise)
             past.remember(anomaly, surprise)
         return path

@@ -16,13 +16,21 @@ class Config:
     weight_decay: float = 0.7
     dropout: float = 0.1
     mixed_precision: bool = True
-    burn_in: int = 600  # steps that a dated chain runs before any is kept
+    balancing_rounds: int = 6
+    burn_in: int = 500  # steps that a dated chain runs before any is kept
 
 
 LAPTOP = Config()
 PROFILES = {
     "smoke": Config(
-        lags=4, width=16, depth=1, components=3, epochs=3, steps_per_epoch=20, burn_in=100
+        lags=4,
+        width=16,
+        depth=1,
+        components=3,
+        epochs=3,
+        steps_per_epoch=20,
+        burn_in=60,
+        balancing_rounds=1,
     ),
     "laptop": LAPTOP,
     "paper": replace(LAPTOP, width=256, epochs=100, steps_per_epoch=400),

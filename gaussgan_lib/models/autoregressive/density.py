@@ -19,6 +19,7 @@ from .network import MixtureNetwork
 
 VALIDATION_BLOCKS = 100  # of which every tenth is kept aside to choose the epoch
 MOST_VALIDATED = 8000
+AS_GOOD = 0.03  # nats; later weights are steadier, since the rate has fallen
 
 
 class Density(NeuralModel):
@@ -56,7 +57,7 @@ class Density(NeuralModel):
     def plan(self, train: xr.DataArray) -> Plan:
         config = self.config
         steps = min(config.steps_per_epoch, math.ceil(2 * len(self._taught) / config.batch_size))
-        learner = Learner(self.net, config.rate, (0.9, 0.99), clip=1.0)
+        learner = Learner(self.net, config.rate, (0.9, 0.99), clip=5.0)
         learner.optimiser.param_groups[0].update(
             weight_decay=config.weight_decay, decoupled_weight_decay=True
         )
@@ -70,12 +71,13 @@ class Density(NeuralModel):
         return Plan(phases, {"net": learner}, config.batch_size, steps)
 
     def observe(self, epoch: int, epochs: int, train: xr.DataArray, training: Training) -> None:
-        """Keep the weights that are likeliest on the rows set aside, and end with those."""
+        """Keep the latest weights that do about as well as any on the rows set aside."""
         self.net.eval()
         with torch.no_grad():
             self.log[epoch]["validation"] = self.loss(self.tensor(self._aside)).item()
         self.net.train()
-        if epoch == min(self.log, key=lambda logged: self.log[logged]["validation"]):
+        best = min(row["validation"] for row in self.log.values())
+        if self.log[epoch]["validation"] <= best + AS_GOOD:
             self.snapshots = {epoch: weights_of(self.net)}
 
     def learn(self, train: xr.DataArray, training: Training) -> None:

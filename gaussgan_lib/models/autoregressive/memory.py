@@ -75,9 +75,10 @@ class Memory:
         blank = cls(lags, np.empty(0), np.empty(0), limits)
         predictors, targets = blank._all_predictors(anomalies, rows).astype(float), flat[rows]
         gram = predictors.T @ predictors
-        # The ridge is as strong as the series is rough, and fades as rows outnumber predictors.
+        # The ridge is as strong as the series is rough, and fades fast as rows outnumber
+        # predictors: even a slight pull towards zero makes long runs too tame.
         roughness = (targets - flat[rows - 1]).var() / max(targets.var(), 1e-12)
-        ridge = np.diag(gram) * roughness * len(gram) / len(rows) + 1e-9
+        ridge = np.diag(gram) * roughness * (len(gram) / len(rows)) ** 2 / 2 + 1e-9
         weights = np.linalg.solve(gram + np.diag(ridge), predictors.T @ targets)
         colour = cholesky_of(targets - predictors @ weights)
         if windy:  # the wind's surprise stays a vector that can be turned

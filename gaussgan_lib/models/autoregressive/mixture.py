@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
 
 import numpy as np
 from scipy.special import log_ndtr, log_softmax, logsumexp, ndtri_exp, softmax
@@ -27,6 +26,18 @@ def parameter_sizes(variables: int) -> list[int]:
     return [1, variables, variables, variables, len(coupled_pairs(variables)[0])]
 
 
+def network_output(weights: Arrays, inputs: np.ndarray) -> np.ndarray:
+    """`MixtureNetwork.forward` without torch, whose calls would cost more than the sums."""
+    hidden = inputs.T
+    for index in range(len(weights) // 2 - 1):
+        both = weights[f"layers.{index}.weight"] @ hidden
+        both += weights[f"layers.{index}.bias"][:, None]
+        gate, value = both.reshape(2, -1, len(inputs))
+        update = (0.5 + 0.5 * np.tanh(gate / 2)) * value  # a sigmoid, by the faster function
+        hidden = hidden + update if index else update
+    return weights["head.weight"] @ hidden + weights["head.bias"][:, None]
+
+
 @dataclass(frozen=True)
 class Mixture:
     """One mixture of Gaussians for each row.
@@ -37,19 +48,7 @@ class Mixture:
 
     parameters: np.ndarray  # (parameter, component, row)
     still: np.ndarray  # (row, variable)
-
-    @classmethod
-    def predict(cls, weights: Arrays, inputs: np.ndarray, still: np.ndarray) -> Self:
-        """`MixtureNetwork.forward` without torch, whose calls would cost more than the sums."""
-        hidden = inputs.T
-        for index in range(len(weights) // 2 - 1):
-            both = weights[f"layers.{index}.weight"] @ hidden
-            both += weights[f"layers.{index}.bias"][:, None]
-            gate, value = both.reshape(2, -1, len(inputs))
-            update = (0.5 + 0.5 * np.tanh(gate / 2)) * value  # a sigmoid, by the faster function
-            hidden = hidden + update if index else update
-        output = weights["head.weight"] @ hidden + weights["head.bias"][:, None]
-        return cls(output.reshape(sum(parameter_sizes(still.shape[1])), -1, len(inputs)), still)
+    log_gain: np.ndarray  # (variable,)
 
     def draw(self, noise: np.ndarray) -> np.ndarray:
         """(row, variable) from Gumbel noise for each component, then Gaussian for each variable."""
@@ -77,7 +76,7 @@ class Mixture:
         shift, log_scale, pull = parameters[1 : 1 + 3 * count].reshape(3, -1, *parameters.shape[1:])
         mean = shift + pull * (still if pull.ndim == 2 else still[:, None])
         log_scale = LOG_SCALE_LIMIT * np.tanh(log_scale / LOG_SCALE_LIMIT)
-        return mean, log_scale, parameters[1 + 3 * count :]
+        return mean, (log_scale.T + self.log_gain).T, parameters[1 + 3 * count :]
 
 
 def _couple(values: np.ndarray, coupling: np.ndarray, sources: np.ndarray) -> np.ndarray:

@@ -20,10 +20,10 @@ from ..simulation.anomalies import Anomalies
 from ..simulation.parts import flatten, rebuild
 from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
 from ..simulation.stretches import to_time
-from .chains import MOST_CHAINS, Chains
+from .balance import fit_balance
+from .chains import MOST_CHAINS, Balance, Chains
 from .config import PROFILES
 from .density import Density
-from .drift import fit_drift
 from .features import Features, squashed
 from .given import given_record, given_windows, is_record
 from .memory import Known, Memory, Past, cholesky_of, choose_lags
@@ -37,7 +37,7 @@ class Autoregressive(Density, Simulator):
     profiles = PROFILES
     anomalies: Anomalies
     memory: Memory
-    drift: np.ndarray
+    balance: Balance
     opening: np.ndarray  # the mean, then the Cholesky factor, of an undated window's first step
 
     def learn(self, train: xr.DataArray, training: Training) -> None:
@@ -60,9 +60,10 @@ class Autoregressive(Density, Simulator):
         self.sizes = (len(self.scaler.centre), surprises.shape[1])
         self.teach(squashed(view.inputs, self.scaler), view.still, view.into_frame(surprises))
         super().learn(train, training)
-        self.drift = np.empty(0)
+        self.balance = Balance.none(self.sizes[1])
         if self.calendar.dated:
-            self.drift = fit_drift(self._chains, self.config.burn_in, rng)
+            rounds, steps = self.config.balancing_rounds, self.config.burn_in
+            self.balance = fit_balance(self._chains, rounds, steps, rng)
 
     @property
     def _windy(self) -> bool:
@@ -76,7 +77,7 @@ class Autoregressive(Density, Simulator):
     @property
     def _chains(self) -> Chains:
         weights, components = weights_of(self.net), self.config.components
-        return Chains(self.memory, self._features, self.scaler, weights, components, self.drift)
+        return Chains(self.memory, self._features, self.scaler, weights, components, self.balance)
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         draw = self._dated_windows if self.calendar.dated else self._undated_windows
@@ -154,7 +155,7 @@ class Autoregressive(Density, Simulator):
             some = Known(*(array[part] for array in known))
             of_time = chains.features.of_time(seconds[part], age[part])
             view, mixture = chains.forecast(some, of_time)
-            surprises = view.into_frame(noise[part] - chains.drift_at(some, of_time))
+            surprises = view.into_frame(noise[part] - self.balance.shift(some, of_time))
             noise[part] = mixture.to_gaussian(surprises)
         names = self.anomalies.variables.names(self.schema.channels)
         source = source_of(data) if isinstance(data, xr.DataArray) else "user data"
@@ -164,13 +165,14 @@ class Autoregressive(Density, Simulator):
         return labelled(noise, names, source=source)
 
     def state(self) -> Arrays:
-        own = flatten("memory", self.memory) | {"opening": self.opening, "drift": self.drift}
+        own = flatten("memory", self.memory) | flatten("balance", self.balance)
+        own["opening"] = self.opening
         return Density.state(self) | Simulator.state(self) | self.anomalies.state() | own
 
     def restore(self, state: Arrays) -> None:
         Simulator.restore(self, state)
         self.anomalies = Anomalies.restore(state, self.schema.channels)
         self.memory, self.opening = rebuild("memory", Memory, state), state["opening"]
-        self.drift = state["drift"]
+        self.balance = rebuild("balance", Balance, state)
         self.sizes = (len(state["scaler/centre"]), len(self.memory.colour))
         Density.restore(self, state)

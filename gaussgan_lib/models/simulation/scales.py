@@ -102,10 +102,11 @@ class Warp:
         ordered, count = np.sort(recorded), len(recorded)
         reach = max(-ndtri(min(COMMON / count, 0.5)), 1.0)
         ranks = np.r_[0, ndtr(np.linspace(-reach, reach, 25)) * count, count - 1].astype(int)
-        knots = np.r_[ordered[ranks], [0.0] * int((ordered == 0).sum() >= max(3, PILE * count))]
-        # A repeated value has a knot at its first and at its last rank.
-        ends = [np.searchsorted(ordered, knots), np.searchsorted(ordered, knots, "right") - 1]
-        ranks = np.unique(ends)
+        knots = np.r_[ordered[ranks], [0.0] * int((ordered == 0).any())]
+        first, last = np.searchsorted(ordered, knots), np.searchsorted(ordered, knots, "right") - 1
+        # A value that piles up has a knot at its first and at its last rank.
+        piled = (last - first >= max(2, PILE * count)) | np.isin(knots, ordered[[0, -1]])
+        ranks = np.union1d(first, last[piled])
         knots = ordered[ranks]
         gaussian = np.diff(ndtri((ranks + 0.5) / count))
         straight = np.diff(knots) / (recorded.std() or 1)
@@ -114,10 +115,17 @@ class Warp:
         numbers = warp.apply(recorded, rng)
         return cls(knots, (warp.warped - numbers.mean()) / numbers.std())
 
+    @classmethod
+    def straight(cls, recorded: np.ndarray) -> Self:
+        return cls(recorded.mean() + recorded.std() * np.array([-1, 1]), np.array([-1.0, 1.0]))
+
     def apply(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         knots, warped = self._extended()
         highest = np.interp(recorded, knots, warped)
         lowest = -np.interp(-recorded, -knots[::-1], -warped[::-1])
+        seen = (recorded >= self.recorded[0]) & (recorded <= self.recorded[-1])
+        for end in (lowest, highest):  # a pile at an extreme does not own all that lies beyond
+            end[seen] = end[seen].clip(self.warped[0], self.warped[-1])
         return lowest + rng.random(recorded.shape) * (highest - lowest)
 
     def undo(self, numbers: np.ndarray) -> np.ndarray:
@@ -139,12 +147,9 @@ class Scale:
     bounds: np.ndarray
 
     @classmethod
-    def fit(
-        cls, recorded: np.ndarray, rng: np.random.Generator, bounds: tuple | None = None
-    ) -> Self:
+    def fit(cls, recorded: np.ndarray, rng: np.random.Generator) -> Self:
         levels = Levels.fit(recorded)
-        limits = plain_bounds(recorded) if bounds is None else np.array(bounds, dtype=float)
-        return cls(levels, Warp.fit(levels.spread(recorded, rng), rng), limits)
+        return cls(levels, Warp.fit(levels.spread(recorded, rng), rng), plain_bounds(recorded))
 
     def encode(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return self.warp.apply(self.levels.spread(recorded, rng), rng)

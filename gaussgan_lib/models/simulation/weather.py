@@ -1,17 +1,16 @@
 """Weather as five free variables, from which all eleven channels follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from ...physics import CHANNELS, relative_humidity, vapour_pressure_deficit
 from ...postprocess.projection import PRESSURE, Constraints
-from .scales import Levels, Scale
+from .scales import Levels, Scale, Warp
 from .stretches import DAY, HOUR
 
 TENDENCY = CHANNELS.index("pressure_tendency")
-FREE = (-np.inf, np.inf)
 
 
 def tendency_lag(step: float) -> int:
@@ -45,9 +44,13 @@ class WeatherVariables:
         cls, rows: np.ndarray, step: float, constraints: Constraints, rng: np.random.Generator
     ) -> Self:
         speeds, directions = Levels.fit(rows[:, 3]), Levels.fit(_direction(rows)[rows[:, 3] > 0])
-        pressures = (constraints.lower[PRESSURE], constraints.upper[PRESSURE])
-        bounds = [FREE, (0, np.inf), pressures]
-        scales = [Scale.fit(x, rng, bound) for x, bound in zip(_air(rows), bounds, strict=True)]
+        temperature, depression, pressure = _air(rows)
+        pressures = np.array([constraints.lower[PRESSURE], constraints.upper[PRESSURE]])
+        scales = [
+            Scale(Levels.fit(temperature), Warp.straight(temperature), np.array([-np.inf, np.inf])),
+            replace(Scale.fit(depression, rng), bounds=np.array([0, np.inf])),
+            Scale(Levels.fit(pressure), Warp.straight(pressure), pressures),
+        ]
         wind_scale = float(np.sqrt(np.mean(rows[:, 3] ** 2) / 2)) or 1.0
         return cls(scales, speeds, directions, wind_scale, tendency_lag(step))
 
