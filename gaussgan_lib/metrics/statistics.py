@@ -25,7 +25,12 @@ def kendall_taus(values: np.ndarray, pairs: Sequence[tuple[int, int]]) -> np.nda
     rows = values.reshape(-1, values.shape[-1])
     if len(rows) > KENDALL_ROWS:
         rows = rows[np.random.default_rng(0).choice(len(rows), KENDALL_ROWS, replace=False)]
-    return np.nan_to_num([stats.kendalltau(rows[:, a], rows[:, b]).statistic for a, b in pairs])
+    # SciPy sorts twice for each pair. That is cheap on 16-bit ranks in one channel's order.
+    used = {channel for pair in pairs for channel in pair}
+    ranks = {c: np.unique(rows[:, c], return_inverse=True)[1].astype(np.uint16) for c in used}
+    orders = {c: ranks[c].argsort(kind="stable") for c in used}
+    taus = [stats.kendalltau(ranks[a][orders[b]], ranks[b][orders[b]]) for a, b in pairs]
+    return np.nan_to_num([tau.statistic for tau in taus])
 
 
 def mean_autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:

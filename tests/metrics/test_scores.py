@@ -17,6 +17,14 @@ def test_ks_matches_scipy_with_and_without_ties(sizes, decimals):
     assert statistics.ks_distance(a, b) == pytest.approx(stats.ks_2samp(a, b).statistic)
 
 
+def test_kendall_matches_scipy_with_ties():
+    values = np.random.default_rng(0).normal(size=(40, 25, 3)).cumsum(axis=2)
+    values[..., 1] = values[..., 1].round()
+    pairs, rows = [(0, 1), (1, 2), (2, 0)], values.reshape(-1, 3)
+    expected = [stats.kendalltau(rows[:, a], rows[:, b]).statistic for a, b in pairs]
+    np.testing.assert_allclose(statistics.kendall_taus(values, pairs), expected)
+
+
 def test_autocorrelation_matches_statsmodels():
     series = np.random.default_rng(0).normal(size=(7, 60)).cumsum(axis=1)
     expected = np.mean([acf(row, nlags=24, adjusted=False) for row in series], axis=0)
