@@ -8,7 +8,7 @@ from typing import Any
 from filelock import FileLock
 
 from ..models.base import Model
-from ..models.registry import fit, load, resolve_profile
+from ..models.registry import fit, load, model_class, resolve_profile
 from ..series import Schema, as_sequences
 from .identity import digest, resolved_config, sequences_hash
 from .results import folder
@@ -77,7 +77,12 @@ def _weights_hash(model: Model) -> str:
 
 
 def _code_hash(name: str) -> str:
+    """Of the modules or packages of the model and its base classes, and of what they all use."""
     package = Path(__file__).parents[1]
-    patterns = (f"models/{name}*.py", f"models/{name}/*.py", "nn/*.py", "postprocess/*.py")
-    files = [file for pattern in patterns for file in sorted(package.glob(pattern))]
+    modules = [cls.__module__.split(".") for cls in model_class(name).__mro__]
+    homes = ["/".join(parts[1:3]) for parts in modules if parts[0] == package.name]
+    patterns = [
+        home + ending for home in [*homes, "nn", "postprocess"] for ending in (".py", "/*.py")
+    ]
+    files = sorted({file for pattern in patterns for file in package.glob(pattern)})
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

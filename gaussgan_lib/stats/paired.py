@@ -65,7 +65,8 @@ def paired_differences(
     if len(absent := np.argwhere(~np.isfinite(values.to_numpy()))):
         row, column = absent[0]
         more = f" ({len(absent) - 1} more are missing too)" if len(absent) > 1 else ""
-        run = _name(*values.index[row], values.columns[column])
+        location, seed = values.index[row]
+        run = _name(location, seed, values.columns[column])
         raise InputError(f"The {metric} of {run} is missing{more}. Every arm needs every pair.")
     if values.shape[1] < 2:
         raise InputError(f"The table has no arm to compare with {baseline!r}.")

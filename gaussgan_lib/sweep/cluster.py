@@ -73,7 +73,7 @@ def slurm_cluster(plan: Plan) -> Any:
         extra = options.get("job_extra_directives", [])
         options["job_extra_directives"] = [*extra, f"--gres=gpu:{gpus}"]
     options["scheduler_options"] = NO_DASHBOARD | options.get("scheduler_options", {})
-    defaults = {
+    defaults: dict[str, Any] = {
         "job_cpu": plan.threads,
         "log_directory": str(plan.out / "slurm"),
         # The scheduler listens on a shared network, so it admits only its own workers.

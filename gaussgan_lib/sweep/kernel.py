@@ -19,6 +19,11 @@ from ..errors import InputError
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 LONGEST_SOCKET_FOLDER = 90
+# Imports are most of a short run. They are quicker with no debugger and fewer garbage collections.
+LAUNCHER = (
+    "import gc, runpy, sys; gc.set_threshold(20_000); sys.modules['debugpy'] = None; "
+    "runpy.run_module('ipykernel_launcher', run_name='__main__')"
+)
 
 
 def code_cells(notebook: Path) -> list[Any]:
@@ -39,13 +44,9 @@ def notebook_parameters(notebook: Path) -> dict[str, Any]:
     if not tagged:
         raise InputError(f"{notebook.name} has no cell tagged `parameters`.")
     try:
-        statements: list[Any] = ast.parse(tagged[0].source).body
-        return {
-            (line.targets[0] if isinstance(line, ast.Assign) else line.target).id: ast.literal_eval(
-                line.value
-            )
-            for line in statements
-        }
+        lines: list[Any] = ast.parse(tagged[0].source).body
+        names = [getattr(line, "target", None) or line.targets[0] for line in lines]
+        return {n.id: ast.literal_eval(line.value) for n, line in zip(names, lines, strict=True)}
     except (AttributeError, SyntaxError, ValueError) as error:
         raise InputError(
             f"The parameters cell of {notebook.name} may only give plain values to names."
@@ -70,7 +71,7 @@ def execute(
 
         @property
         def kernel_spec(self) -> KernelSpec:
-            launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+            launch = [sys.executable, "-c", LAUNCHER, "-f", "{connection_file}"]
             return KernelSpec(argv=launch, language="python")
 
         async def start_kernel(self, **arguments: Any) -> None:  # type: ignore[override]

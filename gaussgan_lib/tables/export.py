@@ -53,7 +53,6 @@ def _page(table: Table) -> Figure:
     size = (width * CHARACTER_WIDTH * em + 2 * MARGIN, len(lines) * LINE_SPACING * em + 2 * MARGIN)
     page = Figure(figsize=size)
     for place, line in enumerate(lines, start=1):
-        spot = (MARGIN, size[1] - MARGIN - place * LINE_SPACING * em)
-        look = {"family": "monospace", "size": POINTS, "transform": page.dpi_scale_trans}
-        page.text(*spot, literal(line), **look)
+        height = 1 - (MARGIN + place * LINE_SPACING * em) / size[1]
+        page.text(MARGIN / size[0], height, literal(line), family="monospace", size=POINTS)
     return page
