@@ -114,8 +114,10 @@ def test_the_paper_profile_trains(name, weather):
     model = cls(cls.configure("paper", **short), Schema.of(train), 0, "paper")
     plan, examples = model.prepare(train)
     before = [weight.clone() for weight in model.net.parameters()]
-    for phase in plan.phases:
-        assert all(map(torch.isfinite, phase.step(batches(examples, 4), Tick(0, 0)).values()))
+    # A tensor made without naming the model's device would land on "meta" and fail, as on a GPU.
+    with torch.device("meta"):
+        for phase in plan.phases:
+            assert all(map(torch.isfinite, phase.step(batches(examples, 4), Tick(0, 0)).values()))
     assert not any(map(torch.equal, before[:1], model.net.parameters()))
 
 

@@ -69,6 +69,8 @@ class Trainer:
         loss = physics + marginal_loss(real, fake, self.levels)
         return {"generator": self.learners["generator"].descend(loss)}
 
+    # TF32, cuDNN's default, is too coarse for the differences in the gradient penalty.
+    @torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
     def play(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
         real, schedule = next(batches), Schedule.at(tick.epoch, self.config)
         distances = {}
