@@ -50,11 +50,12 @@ class Floor:
         self.freedom = self._freedom + self._prior_freedom
         self.caution = 1.0
         if real.inferred:
-            # Guessed groups may cut through true ones. The split itself shows by how much.
+            # A subject may span two guessed groups, so what groups add to the variance counts
+            # twice; or more, if the two sides of the split differ by more.
             train, test = scores[~real.held_out], scores[real.held_out]
             expected = self._variance(scores)[0] * (1 / len(train) + 1 / len(test))
             seen = np.median((train.mean(axis=0) - test.mean(axis=0)) ** 2 / expected)
-            self.caution = max(1.0, seen / special.chdtri(1, 0.5))
+            self.caution = max(2 - 1 / self._prior, seen / special.chdtri(1, 0.5))
 
     def totals(self, scores: np.ndarray) -> np.ndarray:
         """The sum of (sequence, score) over each group."""

@@ -28,6 +28,8 @@ class Grouped:
     @property
     def fold(self) -> np.ndarray:
         """Whatever is fitted to real data is scored on a fold of groups that it did not see."""
+        if self.inferred:  # then only the split is sure to part subjects, so it bounds a fold
+            return np.where(self.held_out, 0, 1 + self.group % (FOLDS - 1))
         return self.group % FOLDS
 
 

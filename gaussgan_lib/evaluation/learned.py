@@ -58,6 +58,9 @@ class Learned:
             ((values - centre) / spread).clip(LOWEST_SCORE, HIGHEST_SCORE)
             for values in (self._scores, scores)
         )
+        if self._real.inferred:
+            # Guessed folds may share subjects and so score too low. Held-out data does not.
+            synthetic -= np.maximum(real[self._real.held_out].mean(axis=0) - real.mean(axis=0), 0)
         return {"discriminant": self._discriminant(features)} | {
             name: self._floor.gaps(real[:, [k]], synthetic[:, [k]].mean(axis=0), len(synthetic))
             for k, name in enumerate(self._names)
