@@ -1,5 +1,6 @@
 """Figures of finished results. Each function returns what it drew on."""
 
+from .climates import climate, ensemble
 from .codes import chi_square_qq, heatmap, normality
 from .distributions import dependence, marginal, marginals, variance_split
 from .first_paper import encoder_epochs, gaussian_check, generator_epochs, held_out_check
@@ -13,9 +14,11 @@ from .training import critic_weights, losses, s_curves
 __all__ = [
     "autocorrelation",
     "chi_square_qq",
+    "climate",
     "critic_weights",
     "dependence",
     "encoder_epochs",
+    "ensemble",
     "floor_ratios",
     "gallery",
     "gaussian_check",

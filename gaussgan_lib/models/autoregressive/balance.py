@@ -11,32 +11,50 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..simulation.anomalies import Cycles
+from ..simulation.calendar import Calendar, fit_waves
 from .chains import MOST_CHAINS, Balance, Chains, drift_basis
 
 SPACING = 4  # steps between looks at the chains
 GAIN_STEP, MOST_GAIN = 0.5, 0.3  # calm breeds calm, so a full correction would overshoot
+SUSPECT = 0.2  # a long run's log SD this far from the data's casts doubt on the corrections
 
 
-def fit_balance(chains: Chains, rounds: int, steps: int, rng: np.random.Generator) -> Balance:
+def balanced(
+    chains: Chains, real_sd: np.ndarray, rounds: int, steps: int, rng: np.random.Generator
+) -> tuple[Balance, Cycles]:
+    """The corrections, and the cycles less whatever seasonal mean is left in long runs."""
+    calendar, trials = chains.features.calendar, []
+    for balance in (_corrections(chains, rounds, steps, rng), chains.balance):
+        seconds = _starts(calendar, rng)[:, None] + np.arange(3 * steps) * calendar.step
+        path = replace(chains, balance=balance).burn_in(seconds[:, -1], 3 * steps, rng)[1]
+        seconds, path = seconds[:, steps:] - calendar.step, path[:, steps:]
+        size = np.sqrt(np.mean(path**2, axis=(0, 1)))
+        misfit = np.abs(np.log((size + 1e-3) / (real_sd + 1e-3))).max()
+        trials.append((misfit, balance, _recentred(chains, seconds, path)))
+        if misfit < SUSPECT:
+            break
+    return min(trials, key=lambda trial: trial[0])[1:]
+
+
+def _corrections(chains: Chains, rounds: int, steps: int, rng: np.random.Generator) -> Balance:
     """Run for `steps`, correct what is seen, and repeat; later rounds are averaged."""
     calendar = chains.features.calendar
-    starts = calendar.chain_starts(MOST_CHAINS, MOST_CHAINS, 1, rng)[:, 0]
-    starts = starts + rng.integers(200, size=len(starts)) * calendar.step  # at all times of day
+    starts = _starts(calendar, rng)
     past, _ = chains.burn_in(starts, steps, rng)
     gram, moments = np.zeros(1), np.zeros(1)
     for done in range(rounds):
         gram, moments, squares = gram * done / rounds, moments * done / rounds, []
-        for look in range(0, steps, SPACING):
-            seconds = starts[:, None] + (look + np.arange(SPACING + 1)) * calendar.step
-            chains.run(past, seconds[:, :-1], rng)
+        for _ in range(steps // SPACING + 1):
+            chains.run(past, starts[:, None] + np.arange(SPACING) * calendar.step, rng)
+            starts = starts + SPACING * calendar.step
             known = chains.memory.recall(past)
-            of_time = chains.features.of_time(seconds[:, -1], np.zeros(len(starts)))
+            of_time = chains.features.of_time(starts, np.zeros(len(starts)))
             view, mixture = chains.forecast(known, of_time)
             basis = drift_basis(known, of_time).astype(float)
             gram = gram + basis.T @ basis
             moments = moments + basis.T @ view.out_of_frame(mixture.mean())
             squares.append(np.mean(past.surprise**2, axis=0))
-        starts = starts + len(squares) * SPACING * calendar.step
         drift = -np.linalg.solve(gram + np.diag(np.diag(gram) * 1e-6 + 1e-6), moments)
         variance = np.mean(squares, axis=0)
         if chains.features.windy:
@@ -45,3 +63,19 @@ def fit_balance(chains: Chains, rounds: int, steps: int, rng: np.random.Generato
         balance = Balance(drift.astype(np.float32), log_gain.clip(-MOST_GAIN, MOST_GAIN))
         chains = replace(chains, balance=balance)
     return chains.balance
+
+
+def _recentred(chains: Chains, seconds: np.ndarray, path: np.ndarray) -> Cycles:
+    cycles, yearly = chains.features.cycles, np.arange(chains.features.calendar.yearly)
+    excess = fit_waves(seconds, path, cycles.frequencies[yearly])
+    if chains.features.windy:
+        excess[:, -2:] = 0  # a calm has to stay where the network aims for it
+    weights = cycles.weights.copy()
+    weights[np.r_[0, 1 + yearly, 1 + len(cycles.frequencies) + yearly]] -= excess
+    return replace(cycles, weights=weights)
+
+
+def _starts(calendar: Calendar, rng: np.random.Generator) -> np.ndarray:
+    """In all seasons and at all times of day."""
+    starts = calendar.chain_starts(MOST_CHAINS, MOST_CHAINS, 1, rng)[:, 0]
+    return starts + rng.integers(200, size=len(starts)) * calendar.step

@@ -18,12 +18,12 @@ SHORTEST_PIECE, OVERLAP = 8000, 800  # steps
 
 
 def drift_basis(known: Known, of_time: np.ndarray) -> np.ndarray:
-    return np.concatenate([known.predictors, of_time, np.ones_like(of_time[:, :1])], axis=1)
+    return np.concatenate([known.quick, of_time, np.ones_like(of_time[:, :1])], axis=1)
 
 
 @dataclass(frozen=True)
 class Balance:
-    """Small corrections to the network, which `balance.fit_balance` finds."""
+    """Small corrections to the network, which `balance.balanced` finds."""
 
     drift: np.ndarray  # weights on `drift_basis` for a shift of the surprise; empty for none
     log_gain: np.ndarray  # added to each variable's log scale

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 @dataclass(frozen=True)
 class Config:
     lags: int = 8  # recent steps that are all looked at; a few earlier ones are added
-    width: int = 64
+    width: int = 128  # at most: it grows with the cube root of the number of training steps
     depth: int = 3
     components: int = 8
-    epochs: int = 30
-    steps_per_epoch: int = 100  # at most: an epoch is never more than two passes over the data
+    epochs: int = 25
+    steps_per_epoch: int = 160  # at most: an epoch is never more than two passes over the data
     batch_size: int = 512
     rate: float = 1e-2
-    weight_decay: float = 0.7
+    weight_decay: float = 0.8  # at 25,000 training steps, and in inverse proportion to them
     dropout: float = 0.1
     mixed_precision: bool = True
     balancing_rounds: int = 6

@@ -19,6 +19,7 @@ from .network import MixtureNetwork
 
 VALIDATION_BLOCKS = 100  # of which every tenth is kept aside to choose the epoch
 MOST_VALIDATED = 8000
+DECAY_ROWS = 25_000
 AS_GOOD = 0.03  # nats; later weights are steadier, since the rate has fallen
 
 
@@ -27,12 +28,14 @@ class Density(NeuralModel):
 
     config: Config
     net: MixtureNetwork
-    sizes: tuple[int, int]  # features and variables
+    sizes: tuple[int, int, int]  # features, variables and width
 
     def teach(self, features: np.ndarray, still: np.ndarray, surprises: np.ndarray) -> None:
         rows = np.concatenate([features, still, surprises], axis=1)
         # Whole blocks are kept aside, since neighbouring steps are too alike to test each other.
         aside = np.arange(len(rows)) * min(VALIDATION_BLOCKS, len(rows)) // len(rows) % 10 == 4
+        width = min(self.config.width, 16 * max(round(len(rows) ** (1 / 3) / 8), 1))
+        self.sizes = (features.shape[1], surprises.shape[1], width)
         self._taught = rows[~aside]
         self._aside = rows[aside][:: aside.sum() // MOST_VALIDATED + 1]
 
@@ -44,12 +47,10 @@ class Density(NeuralModel):
 
     def build(self) -> MixtureNetwork:
         config = self.config
-        return MixtureNetwork(
-            *self.sizes, config.width, config.depth, config.components, config.dropout
-        )
+        return MixtureNetwork(*self.sizes, config.depth, config.components, config.dropout)
 
     def loss(self, rows: Tensor) -> Tensor:
-        features, still, surprises = rows.split([*self.sizes, self.sizes[1]], dim=1)
+        features, still, surprises = rows.split([*self.sizes[:2], self.sizes[1]], dim=1)
         with mixed_precision(self.device, self.config.mixed_precision):
             output = self.net(features)
         return self.net.surprisal(output, still, surprises).mean()
@@ -57,10 +58,9 @@ class Density(NeuralModel):
     def plan(self, train: xr.DataArray) -> Plan:
         config = self.config
         steps = min(config.steps_per_epoch, math.ceil(2 * len(self._taught) / config.batch_size))
+        decay = config.weight_decay * min(DECAY_ROWS / len(self._taught), 4)
         learner = Learner(self.net, config.rate, (0.9, 0.99), clip=5.0)
-        learner.optimiser.param_groups[0].update(
-            weight_decay=config.weight_decay, decoupled_weight_decay=True
-        )
+        learner.optimiser.param_groups[0].update(weight_decay=decay, decoupled_weight_decay=True)
 
         def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
             done = (tick.step + 0.5) / (steps * config.epochs)

@@ -7,11 +7,9 @@ import numpy as np
 from ...nn.scaling import Scaler
 from ..simulation.anomalies import Cycles
 from ..simulation.calendar import Calendar, waves
-from .memory import LEVEL_STEPS, UNREST_STEPS, Known, Memory
+from .memory import QUICK_LEVELS, UNREST_STEPS, Known, Memory
 
 LIMIT = np.float32(4)  # SDs; with bounded inputs the network cannot feed a blow-up
-# Slower means would tell the network which week it is in, and it would learn that week by heart.
-LEVELS_SHOWN = 2
 NEAR_LAGS, BROAD_HARMONICS = 4, 3
 MUTED = 0.3  # inputs that seldom matter are scaled down, so weight decay bites them harder
 
@@ -57,9 +55,8 @@ class Features:
         predictors, (rows, count) = known.predictors, known.surprise.shape
         unmoved = predictors[:, :count] - of_time[:, count : 2 * count]
         still = (unmoved - predictors @ self.memory.weights) @ self.memory.whitening
-        hidden = (len(LEVEL_STEPS) - LEVELS_SHOWN) * count
         unrest = np.log(known.unrest.reshape(rows, -1) + np.float32(0.1))
-        parts, heading = [predictors[:, :-hidden], unrest, known.surprise, of_time], None
+        parts, heading = [known.quick, unrest, known.surprise, of_time], None
         if self.windy:
             wind = _wind(unmoved + of_time[:, :count]) + np.float32(1e-6)
             speed = np.abs(wind)
@@ -74,7 +71,7 @@ class Features:
     def fit_scaler(self, inputs: np.ndarray) -> Scaler:
         calendar = self.calendar
         near = np.arange(len(self.memory.lags)) < NEAR_LAGS
-        by_variable = np.r_[near, [True] * (LEVELS_SHOWN + len(UNREST_STEPS) + 3)]
+        by_variable = np.r_[near, [True] * (QUICK_LEVELS + len(UNREST_STEPS) + 3)]
         broad = np.r_[
             np.arange(calendar.yearly) < 1,
             np.arange(calendar.weekly) < 1,

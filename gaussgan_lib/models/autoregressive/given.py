@@ -34,14 +34,13 @@ def given_record(
     values, seconds = to_numpy(record, what), to_seconds(record.index.values)
     kept = np.isfinite(values).all(axis=1) & (seconds < before - calendar.step / 2)
     if not kept.any():
-        raise InputError(
-            f"The {what} has no complete row{' before the start' * (before < np.inf)}."
-        )
+        when = " before the start" if before < np.inf else ""
+        raise InputError(f"The {what} has no complete row{when}.")
     rows = replace(schema, length=kept.sum()).match(
         labelled(values[None, kept], list(record)), what
     )
     gaps = np.diff(seconds[kept]) / calendar.step
-    if len(gaps) and abs(gaps.min() - 1) > 0.01:
+    if len(gaps) and abs(gaps.min() - 1) > 0.1:  # months differ by nearly that
         raise InputError(
             f"The {what} has steps of {gaps.min() * calendar.step:g} s, "
             f"but the model's are {calendar.step:g} s."

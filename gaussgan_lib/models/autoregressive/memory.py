@@ -11,6 +11,7 @@ from ..simulation.calendar import Calendar
 from ..simulation.stretches import DAY, Stretches
 
 LEVEL_STEPS = np.array([6, 24, 96, 500], np.float32)  # time constants of the running means
+QUICK_LEVELS = 2
 UNREST_STEPS = np.array([1, 4, 16], np.float32)  # and of the running sizes of the surprises
 LONGEST_DAY = 300  # steps
 MARGIN = 0.15  # of the range seen, by which an anomaly may pass it
@@ -22,6 +23,14 @@ class Known(NamedTuple):
     predictors: np.ndarray
     unrest: np.ndarray
     surprise: np.ndarray
+
+    @property
+    def quick(self) -> np.ndarray:
+        """The predictors without the slow means, which only the linear forecast may use.
+
+        They would tell a network which week it is in, and it would learn that week by heart.
+        """
+        return self.predictors[:, : (QUICK_LEVELS - len(LEVEL_STEPS)) * self.surprise.shape[1]]
 
 
 @dataclass

@@ -6,6 +6,7 @@ and the calendar. Run forwards, the model maps a series to Gaussian noise; run b
 generates.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,11 @@ from ...nn.learner import weights_of
 from ...physics import is_weather
 from ...series import labelled, source_of
 from ..base import Arrays, Training
-from ..simulation.anomalies import Anomalies
+from ..simulation.anomalies import Anomalies, Cycles
 from ..simulation.parts import flatten, rebuild
 from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
 from ..simulation.stretches import to_time
-from .balance import fit_balance
+from .balance import balanced
 from .chains import MOST_CHAINS, Balance, Chains
 from .config import PROFILES
 from .density import Density
@@ -38,13 +39,14 @@ class Autoregressive(Density, Simulator):
     anomalies: Anomalies
     memory: Memory
     balance: Balance
+    cycles: Cycles  # as the network learned them; those in `anomalies` are recentred
     opening: np.ndarray  # the mean, then the Cholesky factor, of an undated window's first step
 
     def learn(self, train: xr.DataArray, training: Training) -> None:
         rng = np.random.default_rng([self.seed, 2])
         stretches = self.read_calendar(train)
         self.anomalies = Anomalies.fit(train, stretches, self.calendar, rng)
-        anomalies = self.anomalies.encode(stretches, rng)
+        anomalies, self.cycles = self.anomalies.encode(stretches, rng), self.anomalies.cycles
         lags = choose_lags(stretches, self.calendar, self.config.lags)
         rows = np.flatnonzero(stretches.age >= (lags[-1] if self.calendar.dated else 1))
         most = MOST_LEARNED_VALUES // anomalies.shape[-1]
@@ -57,13 +59,14 @@ class Autoregressive(Density, Simulator):
         of_time = self._features.of_time(stretches.seconds.flat[rows], stretches.age.flat[rows])
         view = self._features.view(known, of_time)
         self.scaler = self._features.fit_scaler(view.inputs[rng.integers(len(rows), size=CHUNK)])
-        self.sizes = (len(self.scaler.centre), surprises.shape[1])
         self.teach(squashed(view.inputs, self.scaler), view.still, view.into_frame(surprises))
         super().learn(train, training)
         self.balance = Balance.none(self.sizes[1])
         if self.calendar.dated:
             rounds, steps = self.config.balancing_rounds, self.config.burn_in
-            self.balance = fit_balance(self._chains, rounds, steps, rng)
+            sd = anomalies[0].std(axis=0)
+            self.balance, cycles = balanced(self._chains, sd, rounds, steps, rng)
+            self.anomalies = replace(self.anomalies, cycles=cycles)
 
     @property
     def _windy(self) -> bool:
@@ -71,8 +74,7 @@ class Autoregressive(Density, Simulator):
 
     @property
     def _features(self) -> Features:
-        cycles = self.anomalies.cycles
-        return Features(self.calendar, cycles, self.memory, self.schema.length, self._windy)
+        return Features(self.calendar, self.cycles, self.memory, self.schema.length, self._windy)
 
     @property
     def _chains(self) -> Chains:
@@ -166,13 +168,15 @@ class Autoregressive(Density, Simulator):
 
     def state(self) -> Arrays:
         own = flatten("memory", self.memory) | flatten("balance", self.balance)
-        own["opening"] = self.opening
+        own |= flatten("cycles", self.cycles) | {"opening": self.opening}
         return Density.state(self) | Simulator.state(self) | self.anomalies.state() | own
 
     def restore(self, state: Arrays) -> None:
         Simulator.restore(self, state)
         self.anomalies = Anomalies.restore(state, self.schema.channels)
         self.memory, self.opening = rebuild("memory", Memory, state), state["opening"]
+        self.cycles = rebuild("cycles", Cycles, state)
         self.balance = rebuild("balance", Balance, state)
-        self.sizes = (len(state["scaler/centre"]), len(self.memory.colour))
+        width = state["net/head.weight"].shape[1]
+        self.sizes = (len(state["scaler/centre"]), len(self.memory.colour), width)
         Density.restore(self, state)

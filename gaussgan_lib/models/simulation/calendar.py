@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ...data.steps import later
 from ...errors import InputError
 from ...physics import is_weather
-from .stretches import DAY, WEEK, YEAR, Stretches, clock_of, to_seconds
+from .stretches import DAY, WEEK, YEAR, Stretches, clock_of, to_seconds, to_time
 
 LONGEST_UNSEEN_SEASON = 45 * DAY
 FEWEST_CYCLES = 3
@@ -93,19 +94,24 @@ class Calendar:
         stride = np.gcd.reduce(np.round((self.starts - self.starts[0]) / self.step).astype(int))
         return int(-(-length // stride) * stride) if 0 < stride <= 2 * length else length
 
-    def span(self, start: Any, end: Any, most: int) -> np.ndarray:
-        """The times on the training data's grid from `start` to `end`, both included."""
-        origin = self.starts[0]
-        first, last = ((_seconds_of(date) - origin) / self.step for date in (start, end))
-        first, last = np.ceil(first - 1e-4), np.floor(last + 1e-4)
-        if last < first:
-            raise InputError(f"There is no time step from {start} to {end}; give the start first.")
+    def span(self, start: Any, end: Any, most: int) -> tuple[np.ndarray, np.ndarray]:
+        """Seconds and stamps on the training data's grid from `start` to `end`, both included.
+
+        The two differ only for calendar months, which the seconds take as equally long.
+        """
+        origin, ends = self.starts[0], np.array([_seconds_of(start), _seconds_of(end)])
+        first, last = np.round((ends - origin) / self.step).astype(int)
         if last - first >= most:
             raise InputError(
-                f"From {start} to {end} are {last - first + 1:,.0f} steps, but at most {most:,} "
+                f"From {start} to {end} are {last - first + 1:,} steps, but at most {most:,} "
                 "can be simulated at once. Ask for a shorter span or fewer members."
             )
-        return origin + np.arange(first, last + 1) * self.step
+        steps = np.arange(first, last + 1)
+        stamps = later(to_time(origin), steps, self.step)
+        inside = (stamps >= to_time(ends[0])) & (stamps <= to_time(ends[1]))
+        if not inside.any():
+            raise InputError(f"There is no time step from {start} to {end}; give the start first.")
+        return origin + steps[inside] * self.step, stamps[inside]
 
 
 def _seconds_of(date: Any) -> float:

@@ -8,10 +8,11 @@ from scipy.special import ndtr, ndtri
 
 from .unrounding import unround
 
-SAME = 1e-4  # values closer than this many SDs are one level
+SAME = 1e-3  # SDs within which values may be one level, written with too few digits
 COMMON = 10  # sightings that make a level more than an accident
 PILE = 0.002  # the share of equal values that makes an extreme a bound
 TOLERATED_SLOPE = 2.0
+MOST_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,13 @@ class Levels:
 
     @classmethod
     def fit(cls, recorded: np.ndarray) -> Self:
-        quantum = SAME * recorded.std() or 1.0
-        _, first, counts = np.unique(
-            np.round(recorded / quantum), return_index=True, return_counts=True
-        )
-        values = recorded[first]
-        gaps = np.diff(values)
-        wide = gaps[gaps > 2 * quantum]
-        repeats = len(values) <= len(recorded) / 8 and len(wide) > len(gaps) / 2
-        if not len(wide) or not (repeats or (recorded % 1 == 0).all()):
+        values, counts = _merged(*np.unique(recorded, return_counts=True), SAME * recorded.std())
+        repeats = len(values) <= len(recorded) / 8
+        if len(values) < 2 or not (repeats or (recorded % 1 == 0).all()):
             return cls(np.empty(0), np.empty(0))
-        values, counts = _with_unseen(values, counts, np.quantile(wide, 0.5, method="lower"))
+        values, counts = _with_unseen(
+            values, counts, np.quantile(np.diff(values), 0.5, method="lower")
+        )
         # A rare level gets a narrow cell, so that the density between levels is smooth.
         share = (counts[:-1] + COMMON) / (counts[:-1] + counts[1:] + 2 * COMMON)
         inner = values[:-1] + np.diff(values) * share
@@ -46,13 +43,27 @@ class Levels:
         """Each value moved to a likely place in its cell."""
         if not len(self.values):
             return recorded
-        cell = np.searchsorted(self.edges[1:-1], recorded)
-        return unround(self.edges[cell], self.edges[cell + 1], rng)
+        return unround(*self.cells(recorded), rng)
+
+    def cells(self, recorded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and upper edges of the nearest levels."""
+        level = np.searchsorted((self.values[:-1] + self.values[1:]) / 2, recorded)
+        return self.edges[level], self.edges[level + 1]
 
     def round(self, numbers: np.ndarray) -> np.ndarray:
         if not len(self.values):
             return numbers
         return self.values[np.searchsorted(self.edges[1:-1], numbers)]
+
+
+def _merged(values: np.ndarray, counts: np.ndarray, tolerance: float) -> tuple:
+    """Tight clusters of values, such as speeds worked out from u and v, as one level each."""
+    firsts = np.flatnonzero(np.diff(values, prepend=-np.inf) > tolerance)
+    lasts = np.r_[firsts[1:], len(values)] - 1
+    totals = np.add.reduceat(counts, firsts)
+    if totals[values[lasts] - values[firsts] > 2 * tolerance].sum() > counts.sum() / 20:
+        return _merged(values, counts, tolerance / 1000)  # a continuum, or a finer grid
+    return values[(firsts + lasts) // 2], totals
 
 
 def _with_unseen(values: np.ndarray, counts: np.ndarray, spacing: float) -> tuple:
@@ -117,7 +128,7 @@ class Warp:
 
     @classmethod
     def straight(cls, recorded: np.ndarray) -> Self:
-        return cls(recorded.mean() + recorded.std() * np.array([-1, 1]), np.array([-1.0, 1.0]))
+        return cls(recorded.mean() + recorded.std() * np.array([-4, 4]), np.array([-4.0, 4.0]))
 
     def apply(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         knots, warped = self._extended()
@@ -136,6 +147,7 @@ class Warp:
         """The outermost pieces go on straight, so new records can be set."""
         warped = np.r_[self.warped[0] - 50, self.warped, self.warped[-1] + 50]
         slope = np.diff(self.recorded) / np.diff(self.warped)
+        slope = slope.clip(max=np.ptp(self.recorded) / 8)  # however long the tail was
         low, high = self.recorded[0] - 50 * slope[0], self.recorded[-1] + 50 * slope[-1]
         return np.r_[low, self.recorded, high], warped
 
@@ -145,14 +157,24 @@ class Scale:
     levels: Levels
     warp: Warp
     bounds: np.ndarray
+    decimals: int = MOST_DECIMALS + 1  # more than the most means no rounding
 
     @classmethod
     def fit(cls, recorded: np.ndarray, rng: np.random.Generator) -> Self:
         levels = Levels.fit(recorded)
-        return cls(levels, Warp.fit(levels.spread(recorded, rng), rng), plain_bounds(recorded))
+        warp = Warp.fit(levels.spread(recorded, rng), rng)
+        return cls(levels, warp, plain_bounds(recorded), _decimals(recorded))
 
     def encode(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return self.warp.apply(self.levels.spread(recorded, rng), rng)
 
     def decode(self, numbers: np.ndarray) -> np.ndarray:
-        return self.levels.round(self.warp.undo(numbers)).clip(*self.bounds)
+        values = self.levels.round(self.warp.undo(numbers))
+        if self.decimals <= MOST_DECIMALS:
+            values = values.round(self.decimals)
+        return values.clip(*self.bounds)
+
+
+def _decimals(recorded: np.ndarray) -> int:
+    exact = (n for n in range(MOST_DECIMALS + 1) if (recorded.round(n) == recorded).all())
+    return next(exact, MOST_DECIMALS + 1)

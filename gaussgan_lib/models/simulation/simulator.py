@@ -11,7 +11,7 @@ from ...errors import InputError
 from ..base import Arrays, Generator, require_seed
 from .calendar import LONGEST_UNSEEN_SEASON, Calendar
 from .parts import flatten, rebuild
-from .stretches import YEAR, Stretches, to_time
+from .stretches import YEAR, Stretches
 
 MOST_SIMULATED_VALUES = 2 * 10**8
 
@@ -59,12 +59,12 @@ class Simulator(Generator):
         if not isinstance(count, int | np.integer) or count < 1:
             raise InputError(f"The members must be a whole number from 1 up, not {members!r}.")
         most = MOST_SIMULATED_VALUES // (count * len(self.schema.channels))
-        seconds = self.calendar.span(start, end, most)
+        seconds, stamps = self.calendar.span(start, end, most)
         self._warn_of_unseen_seasons(seconds)
         values = self.run(seconds, int(count), history, np.random.default_rng(seed))
         source = f"{self.name} fitted on {self.schema.source}"
         series = self.schema.label(values[0] if members is None else values, source)
-        return series.assign_coords(time=to_time(seconds))
+        return series.assign_coords(time=stamps)
 
     def _warn_of_unseen_seasons(self, seconds: np.ndarray) -> None:
         if self.calendar.yearly or self.calendar.step > YEAR / 2:

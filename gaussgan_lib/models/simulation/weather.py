@@ -7,10 +7,12 @@ import numpy as np
 
 from ...physics import CHANNELS, relative_humidity, vapour_pressure_deficit
 from ...postprocess.projection import PRESSURE, Constraints
-from .scales import Levels, Scale, Warp
+from .scales import PILE, Levels, Scale, Warp
 from .stretches import DAY, HOUR
 
 TENDENCY = CHANNELS.index("pressure_tendency")
+SEAM = np.radians(5)  # where angles wrap: between the steps of a station's vane, not on one
+FLUTTER = 0.1  # of a cell in a step
 
 
 def tendency_lag(step: float) -> int:
@@ -43,7 +45,8 @@ class WeatherVariables:
     def fit(
         cls, rows: np.ndarray, step: float, constraints: Constraints, rng: np.random.Generator
     ) -> Self:
-        speeds, directions = Levels.fit(rows[:, 3]), Levels.fit(_direction(rows)[rows[:, 3] > 0])
+        speeds, directions = _speeds(rows[:, 3]), Levels.fit(_direction(rows)[rows[:, 3] > 0])
+        directions = replace(directions, edges=directions.edges.clip(SEAM, SEAM + 2 * np.pi))
         temperature, depression, pressure = _air(rows)
         pressures = np.array([constraints.lower[PRESSURE], constraints.upper[PRESSURE]])
         scales = [
@@ -59,9 +62,17 @@ class WeatherVariables:
 
     def encode(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         air = [scale.encode(x, rng) for scale, x in zip(self.scales, _air(values), strict=True)]
-        speed = self.speeds.spread(values[..., 3], rng) / self.wind_scale
-        towards = self.directions.spread(_direction(values), rng)
-        towards = np.where(values[..., 3] == 0, rng.uniform(0, 2 * np.pi, speed.shape), towards)
+        speed, calm = self.speeds.spread(values[..., 3], rng), values[..., 3] == 0
+        if len(self.speeds.values):  # calms fill their disc evenly
+            speed = np.where(calm, np.sqrt(np.abs(speed) * self.speeds.edges[1]), speed)
+        speed = speed / self.wind_scale
+        towards = _direction(values)
+        if len(self.directions.values):
+            # The place in the cell changes slowly, or a steady wind would seem to flutter.
+            wander = rng.normal(0, FLUTTER, speed.shape).cumsum(axis=-1) + 2 * rng.random()
+            low, high = self.directions.cells(towards)
+            towards = low + (high - low) * np.abs(wander % 2 - 1)
+        towards = np.where(calm, rng.uniform(0, 2 * np.pi, speed.shape), towards)
         return np.stack([*air, speed * np.sin(towards), speed * np.cos(towards)], axis=-1)
 
     def decode(self, numbers: np.ndarray, seconds: np.ndarray) -> np.ndarray:
@@ -71,7 +82,7 @@ class WeatherVariables:
         u, v = (numbers[..., index] * self.wind_scale for index in (3, 4))
         dew_point = temperature - depression
         humidity = relative_humidity(temperature, dew_point)
-        speed = self.speeds.round(np.hypot(u, v)).clip(0)
+        speed = self.speeds.round(np.hypot(u, v))
         towards = np.where(speed == 0, 0.0, self.directions.round(_wrapped(np.arctan2(u, v))))
         hour = seconds % DAY / DAY * 2 * np.pi
         channels = [
@@ -83,9 +94,27 @@ class WeatherVariables:
         return np.stack(channels, axis=-1)[:, self.lead :]
 
 
+def _speeds(recorded: np.ndarray) -> Levels:
+    """An anemometer reports light winds as calm, so those levels get the cells of a smooth wind.
+
+    Below the median they are the rings of a round Gaussian that hold the observed shares.
+    """
+    levels = Levels.fit(recorded)
+    if not len(levels.values):
+        return levels
+    possible = levels.values >= 0
+    values, edges = levels.values[possible], np.r_[0, levels.edges[1:][possible]]
+    below = np.searchsorted(np.sort(recorded), edges) / (len(recorded) + 1)
+    middle = np.searchsorted(below, 0.5)
+    if (recorded == 0).mean() > PILE:
+        edges[:middle] = edges[middle] * np.sqrt(
+            np.log1p(-below[:middle]) / np.log1p(-below[middle])
+        )
+    return Levels(values, edges)
+
+
 def _wrapped(angle: np.ndarray) -> np.ndarray:
-    """With the seam at 5 degrees, between the steps of a station's vane and not on one."""
-    return (angle - np.radians(5)) % (2 * np.pi) + np.radians(5)
+    return (angle - SEAM) % (2 * np.pi) + SEAM
 
 
 def _direction(values: np.ndarray) -> np.ndarray:

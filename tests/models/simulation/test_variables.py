@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.ndimage import gaussian_filter1d
+
+from gaussgan_lib.data.weather import load_weather
+from gaussgan_lib.models.simulation.scales import Scale
+from gaussgan_lib.models.simulation.stretches import Stretches
+from gaussgan_lib.models.simulation.unrounding import unround
+from gaussgan_lib.models.simulation.weather import WeatherVariables
+from gaussgan_lib.physics import weather_record, wind_components
+from gaussgan_lib.postprocess.projection import Constraints
+
+NORMAL = np.random.default_rng(0).standard_normal(5000)
+
+
+@pytest.mark.parametrize(
+    "recorded",
+    [NORMAL, NORMAL.round(1), NORMAL.clip(0), np.exp(3 * NORMAL), (NORMAL > 1) * 1.0, 1e9 + NORMAL],
+    ids=["plain", "rounded", "zeros", "long tail", "switch", "far from zero"],
+)
+def test_a_scale_gives_values_back_from_tame_numbers(recorded):
+    rng = np.random.default_rng(1)
+    scale = Scale.fit(recorded, rng)
+    numbers = scale.encode(recorded, rng)
+    np.testing.assert_allclose(scale.decode(numbers), recorded, rtol=1e-9, atol=1e-9)
+    assert numbers.std() == pytest.approx(1, abs=0.05)
+    assert np.abs(numbers).max() < 10
+    assert len(np.unique(numbers)) > 0.99 * len(numbers)
+
+
+def test_unrounding_recovers_a_smooth_series():
+    smooth = 30 * gaussian_filter1d(NORMAL, 5)[None]
+    rounded = smooth.round()
+    recovered = unround(rounded - 0.5, rounded + 0.5, np.random.default_rng(0))
+    assert (recovered.round() == rounded).all()
+    assert np.diff(recovered, 3).std() < np.diff(rounded, 3).std() / 2
+
+
+def test_a_stations_calms_and_vane_are_kept():
+    rng = np.random.default_rng(0)
+    speed = (rng.rayleigh(6, 5000).round() / 2).clip(1) * (NORMAL > -1.5)
+    u, v = np.round(wind_components(speed, 10 * rng.integers(36, size=5000)), 4)
+    base = {"temperature": NORMAL, "dew_point": NORMAL - 1, "pressure": NORMAL, "u": u, "v": v}
+    rows = weather_record(pd.DataFrame(base, pd.date_range("2020", periods=5000, freq="h")))
+    variables = WeatherVariables.fit(
+        rows.values, 3600, Constraints.fit(rows.expand_dims("sequence")), rng
+    )
+    seconds = np.arange(5000)[None] * 3600.0
+    again = variables.decode(variables.encode(rows.values[None], rng), seconds)
+    np.testing.assert_allclose(again[0], rows[3:], atol=1e-3)
+    fresh = variables.decode(rng.standard_normal((1, 5000, 5)), seconds)[0]
+    assert (fresh[:, 3] == 0).mean() == pytest.approx((speed == 0).mean(), abs=0.03)
+    tens = np.degrees(np.arctan2(fresh[:, 4], fresh[:, 5])) / 10
+    np.testing.assert_allclose(tens, tens.round(), atol=0.01)
+
+
+def test_shuffled_windows_with_a_gap_give_their_record_back(weather):
+    record = load_weather("simulated", years=(2010, 2014)).values
+    windows = weather.train[np.random.default_rng(0).permutation(np.r_[0:3, 20:22])]
+    joined = Stretches.joined(windows)
+    np.testing.assert_array_equal(joined.values[0], record[np.r_[0:216, 480:672]])
+    np.testing.assert_array_equal(joined.age[0], np.r_[0:216, 0:192])
+    assert Stretches.joined(windows.copy(data=windows - windows.mean("time"))) is None
