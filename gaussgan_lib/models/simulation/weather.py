@@ -12,7 +12,7 @@ from .stretches import DAY, HOUR
 
 TENDENCY = CHANNELS.index("pressure_tendency")
 SEAM = np.radians(5)  # where angles wrap: between the steps of a station's vane, not on one
-FLUTTER = 0.1  # of a cell in a step
+FLUTTER = 0.18  # of a cell in a step
 
 
 def tendency_lag(step: float) -> int:
