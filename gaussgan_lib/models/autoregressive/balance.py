@@ -2,42 +2,61 @@
 
 A likelihood judges one step at a time, after a real past. It barely notices a bias of a few
 hundredths of a surprise, or a spread a few per cent too narrow, but both add up when the model
-runs on its own output. In the training data, surprises have variance 1 and are uncorrelated with
-the linear predictors and the calendar. Requiring the same of the model's runs gives them the
-data's cycles, variances and correlations.
+runs on its own output. In the training data, surprises have variance 1 and a known regression on
+the past and the calendar. Requiring the same of the model's runs gives them the data's cycles,
+variances and correlations, season by season.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from ..simulation.anomalies import Cycles
 from ..simulation.calendar import Calendar, fit_waves
-from .chains import MOST_CHAINS, Balance, Chains, drift_basis
+from .chains import MOST_CHAINS, Balance, Chains
 
 SPACING = 4  # steps between looks at the chains
-GAIN_STEP, MOST_GAIN = 0.5, 0.3  # calm breeds calm, so a full correction would overshoot
+GAIN_STEP, MOST_GAIN = 0.7, 0.5  # calm breeds calm, so a full correction would overshoot
 SUSPECT = 0.2  # a long run's log SD this far from the data's casts doubt on the corrections
 
 
+@dataclass(frozen=True)
+class Aim:
+    """What the training data shows."""
+
+    sd: np.ndarray  # of the anomalies
+    drift: np.ndarray  # the regression of surprises on `Features.drift_basis`
+
+    @classmethod
+    def of(cls, anomalies: np.ndarray, basis: np.ndarray, surprises: np.ndarray) -> Self:
+        basis = basis.astype(float)
+        gram = basis.T @ basis
+        ridge = np.diag(gram) * len(gram) / len(basis) + 1e-3
+        drift = np.linalg.solve(gram + np.diag(ridge), basis.T @ surprises)
+        return cls(anomalies.std(axis=(0, 1)), drift)
+
+
 def balanced(
-    chains: Chains, real_sd: np.ndarray, rounds: int, steps: int, rng: np.random.Generator
+    chains: Chains, aim: Aim, rounds: int, steps: int, rng: np.random.Generator
 ) -> tuple[Balance, Cycles]:
     """The corrections, and the cycles less whatever seasonal mean is left in long runs."""
     calendar, trials = chains.features.calendar, []
-    for balance in (_corrections(chains, rounds, steps, rng), chains.balance):
+    for balance in (_corrections(chains, aim, rounds, steps, rng), chains.balance):
         seconds = _starts(calendar, rng)[:, None] + np.arange(3 * steps) * calendar.step
         path = replace(chains, balance=balance).burn_in(seconds[:, -1], 3 * steps, rng)[1]
         seconds, path = seconds[:, steps:] - calendar.step, path[:, steps:]
         size = np.sqrt(np.mean(path**2, axis=(0, 1)))
-        misfit = np.abs(np.log((size + 1e-3) / (real_sd + 1e-3))).max()
+        misfit = np.abs(np.log((size + 1e-3) / (aim.sd + 1e-3))).max()
         trials.append((misfit, balance, _recentred(chains, seconds, path)))
         if misfit < SUSPECT:
             break
     return min(trials, key=lambda trial: trial[0])[1:]
 
 
-def _corrections(chains: Chains, rounds: int, steps: int, rng: np.random.Generator) -> Balance:
+def _corrections(
+    chains: Chains, aim: Aim, rounds: int, steps: int, rng: np.random.Generator
+) -> Balance:
     """Run for `steps`, correct what is seen, and repeat; later rounds are averaged."""
     calendar = chains.features.calendar
     starts = _starts(calendar, rng)
@@ -51,11 +70,11 @@ def _corrections(chains: Chains, rounds: int, steps: int, rng: np.random.Generat
             known = chains.memory.recall(past)
             of_time = chains.features.of_time(starts, np.zeros(len(starts)))
             view, mixture = chains.forecast(known, of_time)
-            basis = drift_basis(known, of_time).astype(float)
+            basis = chains.features.drift_basis(known, of_time).astype(float)
             gram = gram + basis.T @ basis
             moments = moments + basis.T @ view.out_of_frame(mixture.mean())
             squares.append(np.mean(past.surprise**2, axis=0))
-        drift = -np.linalg.solve(gram + np.diag(np.diag(gram) * 1e-6 + 1e-6), moments)
+        drift = aim.drift - np.linalg.solve(gram + np.diag(np.diag(gram) * 1e-6 + 1e-6), moments)
         variance = np.mean(squares, axis=0)
         if chains.features.windy:
             variance[-2:] = variance[-2:].mean()

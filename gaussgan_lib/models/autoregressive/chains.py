@@ -17,23 +17,18 @@ MOST_CHAINS = 256
 SHORTEST_PIECE, OVERLAP = 8000, 800  # steps
 
 
-def drift_basis(known: Known, of_time: np.ndarray) -> np.ndarray:
-    return np.concatenate([known.quick, of_time, np.ones_like(of_time[:, :1])], axis=1)
-
-
 @dataclass(frozen=True)
 class Balance:
     """Small corrections to the network, which `balance.balanced` finds."""
 
-    drift: np.ndarray  # weights on `drift_basis` for a shift of the surprise; empty for none
-    log_gain: np.ndarray  # added to each variable's log scale
+    drift: (
+        np.ndarray
+    )  # weights on `Features.drift_basis` for a shift of the surprise; empty for none
+    log_gain: np.ndarray  # widens each variable's larger surprises
 
     @classmethod
     def none(cls, variables: int) -> Self:
         return cls(np.empty(0), np.zeros(variables, np.float32))
-
-    def shift(self, known: Known, of_time: np.ndarray) -> np.ndarray | float:
-        return drift_basis(known, of_time) @ self.drift if self.drift.size else 0.0
 
 
 @dataclass(frozen=True)
@@ -50,6 +45,10 @@ class Chains:
         output = network_output(self.weights, squashed(view.inputs, self.scaler))
         output = output.reshape(-1, self.components, len(of_time))
         return view, Mixture(output, view.still, self.balance.log_gain)
+
+    def shift(self, known: Known, of_time: np.ndarray) -> np.ndarray | float:
+        drift = self.balance.drift
+        return self.features.drift_basis(known, of_time) @ drift if drift.size else 0.0
 
     def burn_in(
         self, starts: np.ndarray, steps: int, rng: np.random.Generator
@@ -106,9 +105,7 @@ class Chains:
                 of_time = self.features.of_time(seconds.T[block], ages.T[block])
             known, now = memory.recall(past), of_time[step % BLOCK]
             view, mixture = self.forecast(known, now)
-            surprise = view.out_of_frame(mixture.draw(noise[:, step])) + self.balance.shift(
-                known, now
-            )
+            surprise = view.out_of_frame(mixture.draw(noise[:, step])) + self.shift(known, now)
             path[:, step] = anomaly = memory.next(known.predictors, surprise)
             past.remember(anomaly, surprise)
         return path

@@ -68,6 +68,18 @@ class Features:
             parts += [np.column_stack(polar), moves.real, moves.imag]
         return View(np.concatenate([*parts, still], axis=1), still, heading)
 
+    def drift_basis(self, known: Known, of_time: np.ndarray) -> np.ndarray:
+        """The predictors of a linear forecast that changes with the season and the time of day."""
+        calendar, count = self.calendar, known.surprise.shape[1]
+        slowest = [0] * (calendar.yearly > 0)
+        slowest += [calendar.yearly + calendar.weekly] * (calendar.daily > 0)
+        cosines, sines = np.split(of_time[:, 2 * count :], 2, axis=1)
+        phase = np.concatenate([cosines[:, slowest], sines[:, slowest]], axis=1)
+        quick = known.quick
+        state = np.concatenate([quick[:, : 2 * count], quick[:, -QUICK_LEVELS * count :]], axis=1)
+        crossed = (phase[:, :, None] * state[:, None]).reshape(len(state), -1)
+        return np.concatenate([quick, of_time, crossed, np.ones_like(quick[:, :1])], axis=1)
+
     def fit_scaler(self, inputs: np.ndarray) -> Scaler:
         calendar = self.calendar
         near = np.arange(len(self.memory.lags)) < NEAR_LAGS

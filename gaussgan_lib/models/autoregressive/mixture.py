@@ -10,6 +10,7 @@ from ..base import Arrays
 
 LOG_SCALE_LIMIT = 6.0
 STILL_LIMIT = 10.0  # SDs
+QUIET = 1.5  # log scales this far below 0 get no gain
 NEIGHBOURS = 6  # earlier variables that each one leans on; whitening covers the rest
 
 
@@ -76,7 +77,9 @@ class Mixture:
         shift, log_scale, pull = parameters[1 : 1 + 3 * count].reshape(3, -1, *parameters.shape[1:])
         mean = shift + pull * (still if pull.ndim == 2 else still[:, None])
         log_scale = LOG_SCALE_LIMIT * np.tanh(log_scale / LOG_SCALE_LIMIT)
-        return mean, (log_scale.T + self.log_gain).T, parameters[1 + 3 * count :]
+        # The gain spares quiet steps, whose smoothness the network has right.
+        log_scale += ((log_scale + QUIET).clip(0, QUIET).T * (self.log_gain / QUIET)).T
+        return mean, log_scale, parameters[1 + 3 * count :]
 
 
 def _couple(values: np.ndarray, coupling: np.ndarray, sources: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from ..simulation.anomalies import Anomalies, Cycles
 from ..simulation.parts import flatten, rebuild
 from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
 from ..simulation.stretches import to_time
-from .balance import balanced
+from .balance import Aim, balanced
 from .chains import MOST_CHAINS, Balance, Chains
 from .config import PROFILES
 from .density import Density
@@ -64,8 +64,8 @@ class Autoregressive(Density, Simulator):
         self.balance = Balance.none(self.sizes[1])
         if self.calendar.dated:
             rounds, steps = self.config.balancing_rounds, self.config.burn_in
-            sd = anomalies[0].std(axis=0)
-            self.balance, cycles = balanced(self._chains, sd, rounds, steps, rng)
+            aim = Aim.of(anomalies, self._features.drift_basis(known, of_time), surprises)
+            self.balance, cycles = balanced(self._chains, aim, rounds, steps, rng)
             self.anomalies = replace(self.anomalies, cycles=cycles)
 
     @property
@@ -157,7 +157,7 @@ class Autoregressive(Density, Simulator):
             some = Known(*(array[part] for array in known))
             of_time = chains.features.of_time(seconds[part], age[part])
             view, mixture = chains.forecast(some, of_time)
-            surprises = view.into_frame(noise[part] - self.balance.shift(some, of_time))
+            surprises = view.into_frame(noise[part] - chains.shift(some, of_time))
             noise[part] = mixture.to_gaussian(surprises)
         names = self.anomalies.variables.names(self.schema.channels)
         source = source_of(data) if isinstance(data, xr.DataArray) else "user data"
