@@ -48,7 +48,7 @@ def chi_square_qq(
     ax.plot(expected, found, ".", ms=4, color=colour_of(label), label=literal(label))
     ax.set_ylim(0, 1.05 * max(high[-1], found[-1]))
     title = f"Chi-square QQ: code SD = {diagnostics['sd'].values.mean():.2f}"
-    x = f"chi-square quantile ({diagnostics.sizes['code']} degrees of freedom)"
+    x = f"chi-square quantile ({diagnostics.sizes['code']} d.f.)"
     return finish(ax, title, x, "squared norm of the code", "upper left")
 
 

@@ -46,7 +46,8 @@ def gaussian_check(
 
 def over_noise(codes: Any, label: str) -> Sets:
     """The codes, after as much true Gaussian noise, for `pca`."""
-    noise = np.random.default_rng(0).standard_normal(np.shape(codes))
+    # The second number keeps this stream apart from any that a reader seeds.
+    noise = np.random.default_rng([0, 1]).standard_normal(np.shape(codes))
     return {"reference noise": noise, label: codes}
 
 

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import InputError
-from .theme import COLOURS, PALETTE, axes_or_new, finish, literal, panels
+from .theme import COLOURS, PALETTE, axes_or_new, finish, literal, make_room_above, panels
 
 PARTS_OF_S = {
     "S": ("S", "#000000", "-"),
@@ -27,7 +27,7 @@ def s_curves(
     for name, (label, colour, style) in PARTS_OF_S.items():
         ax.plot(scored.index, scored[name].to_numpy(), style, color=colour, label=label)
     if mark is not None:
-        ax.axvline(mark, color=COLOURS["reference"], lw=4, alpha=0.4)
+        ax.axvline(mark, ymax=0.78, color=COLOURS["reference"], lw=4, alpha=0.4)
     ax.locator_params("x", integer=True)
     ax.set_ylim(0, 1.4 * scored["S"].max())
     return finish(ax, "Distance from Gaussian noise", "epoch", "score (no unit)", "upper right")
@@ -54,7 +54,8 @@ def critic_weights(history: pd.DataFrame, source: str = "", *, ax: Axes | None =
         weight, label = history[name].dropna(), literal(name.removeprefix(WEIGHT))
         style = ("-", "--", ":")[position % 3]
         ax.plot(weight.index, weight.to_numpy(), style, color=PALETTE[1 + position], label=label)
-    return finish(ax, "The critics' weights", "epoch", "weight (their mean is 1)", "best")
+    make_room_above(ax)
+    return finish(ax, "The critics' weights", "epoch", "weight (their mean is 1)", "upper right")
 
 
 def _source(history: pd.DataFrame) -> str:

@@ -10,14 +10,15 @@ import xarray as xr
 from .. import plots
 from ..data.split import Split
 from ..metrics.scores import Scorer
+from ..physics import is_weather
 from ..plots.sets import thin
 from ..plots.theme import add_legend, literal, new_figure
 from ..postprocess.calibration import Calibration
+from ..postprocess.projection import DEW_POINT, TEMPERATURE
 from ..postprocess.stages import STAGES, through_stages
-from ..series import Schema, channels_of
+from ..series import channels_of
 from .base import Panel, buttons, choice
 
-NOISE = "pure noise"
 METRICS = ("ks", "kendall_mae", "violation_rate")
 
 
@@ -27,11 +28,12 @@ def calibration_hides_everything(
     """Choose a generator and a stage. Every stage is scored here, once.
 
     Args:
-        generators: Fitted models, or raw samples, by name. Pure noise is always offered.
+        generators: Fitted models, or raw samples, by name. Pure noise is always offered and, for
+            weather, "dry noise", which breaks no law until it is calibrated.
         count: How many sequences to score; as many others fit the calibration.
     """
     scorer = Scorer(data)
-    offered = {NOISE: _uniform_noise(data.train, 2 * count), **(generators or {})}
+    offered = {**_noise_generators(data.train, 2 * count), **(generators or {})}
     samples, tables = {}, {}
     for name, generator in offered.items():
         if hasattr(generator, "calibration"):
@@ -69,8 +71,12 @@ def calibration_hides_everything(
     return Panel("calibration", figure, draw, controls)
 
 
-def _uniform_noise(train: xr.DataArray, count: int) -> xr.DataArray:
-    """Independent values, uniform over each channel's range: all it knows of the data."""
+def _noise_generators(train: xr.DataArray, count: int) -> dict[str, np.ndarray]:
+    """Independent values, uniform over each channel's range: all that they know of the data."""
     low, high = train.values.min(axis=(0, 1)), train.values.max(axis=(0, 1))
-    values = np.random.default_rng(0).uniform(low, high, (count, *train.shape[1:]))
-    return Schema.of(train).label(values, NOISE)
+    noise = np.random.default_rng(0).uniform(low, high, (count, *train.shape[1:]))
+    if not is_weather(channels_of(train)):
+        return {"pure noise": noise}
+    dry = noise.copy()
+    dry[..., DEW_POINT] -= high[DEW_POINT] - low[TEMPERATURE]  # all below the lowest temperature
+    return {"pure noise": noise, "dry noise": dry}

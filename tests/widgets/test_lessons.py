@@ -98,6 +98,7 @@ def test_the_first_papers_figures_have_a_row_for_each_epoch(small, encoder, gene
 
 def test_calibration_brings_noise_to_the_ks_floor_and_leaves_its_dependence(weather):
     panel = gg.widgets.calibration_hides_everything(weather, count=100)
+    panel.controls["generator"].value = "dry noise"
     raw, calibrated, projected = (
         [float(number) for number in re.findall(r"\d+\.\d+", draw(panel, stage=stage))]
         for stage in ("raw", "calibrated", "projected")
@@ -107,7 +108,8 @@ def test_calibration_brings_noise_to_the_ks_floor_and_leaves_its_dependence(weat
     assert ks == pytest.approx(ks_floor, abs=0.01)
     assert kendall == pytest.approx(raw[2], abs=0.002)
     assert kendall > 3 * kendall_floor
-    assert violations > 0 == projected[-1]
+    assert violations > 10
+    assert raw[-1] == projected[-1] == 0
 
 
 def test_seasons_vanish_and_the_histogram_stays(weather):
