@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - pytorch-cpu>=2.6 # pytorch-gpu for CUDA
+  - pytorch-cpu>=2.7 # pytorch-gpu for CUDA
   - cdsapi>=0.7.7
   - cryptography
   - dask-jobqueue

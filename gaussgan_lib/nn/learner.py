@@ -16,11 +16,19 @@ class Learner:
         clip: float | None = None,
         average: nn.Module | None = None,
         average_decay: float = 0.0,
+        weight_decay: float = 0.0,
     ) -> None:
         self.module, self.clip = module, clip
         self.average, self.average_decay = average, average_decay
         self.parameters = list(module.parameters())
-        self.optimiser = torch.optim.Adam(self.parameters, rate, (betas[0], betas[1]), fused=True)
+        self.optimiser = torch.optim.Adam(
+            self.parameters,
+            rate,
+            (betas[0], betas[1]),
+            fused=True,
+            weight_decay=weight_decay,
+            decoupled_weight_decay=True,
+        )
 
     def set_rate(self, rate: float) -> None:
         self.optimiser.param_groups[0]["lr"] = rate
