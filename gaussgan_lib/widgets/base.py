@@ -115,6 +115,7 @@ def buttons(label: str, options: Any, value: Any = None) -> ipywidgets.ToggleBut
     chosen = {} if value is None else {"value": value}
     control = ipywidgets.ToggleButtons(options=options, **chosen, **_look(label))
     control.style.button_width = "auto"
+    control.layout.grid_gap = "6px"
     control.layout.display = "flex"  # the label beside the buttons, not above them
     return control
 

@@ -91,7 +91,7 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
 
 
 def _summary(report: Any) -> str:
-    told = report.findings["description"][:FINDINGS] if report.verdict != "consistent" else []
-    items = "".join(f"<li>{escape(finding)}</li>" for finding in told)
-    heading = f"<b>Verdict: {report.verdict}</b> (p = {report.p_value:.2g})"
+    lines = [*report.faults["description"].iloc[:FINDINGS], *report.notes]
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    heading = f"<b>Verdict: {escape(report.headline)}</b>"
     return f'<div style="line-height: 1.5">{heading}<ul style="margin: 0">{items}</ul></div>'
