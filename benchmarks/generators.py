@@ -4,7 +4,8 @@
     python benchmarks/generators.py summary            the tables of docs/generator.md
     python benchmarks/generators.py timing             one fit, and 100 years of hours
 
-It needs the five weather sites, MotionSense and other/ETTh1.csv under $GAUSSGAN_DATA.
+It needs the five weather sites, MotionSense and other/ETTh1.csv under $GAUSSGAN_DATA. Fitted models
+are kept in the results folder, so scoring them again after deleting the table is quick.
 """
 
 import argparse
@@ -40,16 +41,13 @@ def measure(data: gg.Split, scorer: Scorer, judge: Judge, name: str, seed: int) 
     if name == "training data":
         spread = np.linspace(0, len(data.train) - 1, len(data.test)).astype(int)
         return {"classifier": accuracy(data.test, data.train[spread], seed)}
-    started = time.process_time()
-    model = gg.fit(name, data.train, seed=seed, profile="laptop", progress=False)
-    seconds = time.process_time() - started
+    model = gg.runs.fit_or_load(name, data.train, seed=seed, profile="laptop", progress=False)
     samples = model.sample(SAMPLES, seed=seed, stage="raw")
     verdict = judge(samples)
     return scorer(samples) | {
         "verdict": verdict.verdict,
         "p_value": verdict.p_value,
         "classifier": accuracy(data.test, samples[:: SAMPLES // len(data.test)], seed),
-        "fit_cpu_seconds": seconds,
         "worst_fault": next(iter(verdict.faults["description"]), ""),
     }
 

@@ -24,9 +24,12 @@ class Config:
     rank: int = 300  # the most windows that a month's covariance is taken from
 
 
+PROFILES = {"smoke": Config(rank=40), "laptop": Config(), "paper": Config(rank=1000)}
+
+
 class SeasonalGaussian(Simulator):
     name = "seasonal_gaussian"
-    profiles = {"smoke": Config(rank=40), "laptop": Config(), "paper": Config(rank=1000)}  # noqa: RUF012
+    profiles = PROFILES
     anomalies: Anomalies
     gaussians: list[np.ndarray]  # each is the mean, then factors of the covariance
 

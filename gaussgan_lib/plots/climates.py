@@ -55,9 +55,10 @@ def ensemble(members: xr.DataArray, real: xr.DataArray, channel: str | None = No
     ax = new_figure(source_of(real), 9, 3.2).subplots()
     time, values = members["time"].values, members.sel(channel=channel).values
     colours = colours_of(["real", "synthetic"])
-    look = {"color": colours["synthetic"]}
     band = np.quantile(values, [0.05, 0.95], axis=0)
-    ax.fill_between(time, *band, alpha=0.2, lw=0, label="90% of members", **look)
-    ax.plot(time, values[0], lw=0.8, label="one member", **look)
+    ax.fill_between(
+        time, *band, alpha=0.2, lw=0, label="90% of members", color=colours["synthetic"]
+    )
+    ax.plot(time, values[0], lw=0.8, label="one member", color=colours["synthetic"])
     ax.plot(real["time"], real.sel(channel=channel), color=colours["real"], label="real")
     return finish(ax, y=channel_label(real, channel), legend="upper left")

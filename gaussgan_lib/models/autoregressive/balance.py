@@ -47,9 +47,9 @@ def balanced(
         path = replace(chains, balance=balance).burn_in(seconds[:, -1], 3 * steps, rng)[1]
         seconds, path = seconds[:, steps:] - calendar.step, path[:, steps:]
         size = np.sqrt(np.mean(path**2, axis=(0, 1)))
-        misfit = np.abs(np.log((size + 1e-3) / (aim.sd + 1e-3))).max()
-        trials.append((misfit, balance, _recentred(chains, seconds, path)))
-        if misfit < SUSPECT:
+        misfit = np.abs(np.log((size + 1e-3) / (aim.sd + 1e-3)))
+        trials.append((misfit.mean(), balance, _recentred(chains, seconds, path)))
+        if misfit.max() < SUSPECT:
             break
     return min(trials, key=lambda trial: trial[0])[1:]
 

@@ -9,8 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ...nn.scaling import Scaler
 from ..base import Arrays
 from .features import Features, View, squashed
-from .memory import Known, Memory, Past
+from .memory import Memory
 from .mixture import Mixture, network_output
+from .past import Known, Past
 
 BLOCK = 64  # steps whose calendar is worked out together
 MOST_CHAINS = 256
@@ -53,8 +54,8 @@ class Chains:
     def burn_in(
         self, starts: np.ndarray, steps: int, rng: np.random.Generator
     ) -> tuple[Past, np.ndarray]:
-        """Chains that have forgotten how they began by the time of `starts`, and their paths."""
-        past = self.memory.beginning(np.zeros((len(starts), len(self.memory.colour)), np.float32))
+        """Chains that have settled by the time of `starts`, and their paths."""
+        past = self.memory.anywhere(len(starts), rng)
         seconds = starts[:, None] + np.arange(-steps, 0) * self.features.calendar.step
         return past, self.run(past, seconds, rng)
 

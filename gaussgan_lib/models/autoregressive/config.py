@@ -21,6 +21,7 @@ class Config:
 
 
 LAPTOP = Config()
+# No paper has this model, so "paper" is just a longer fit, for records of many decades.
 PROFILES = {
     "smoke": Config(
         lags=4,

@@ -7,7 +7,8 @@ import numpy as np
 from ...nn.scaling import Scaler
 from ..simulation.anomalies import Cycles
 from ..simulation.calendar import Calendar, waves
-from .memory import QUICK_LEVELS, UNREST_STEPS, Known, Memory
+from .memory import Memory
+from .past import QUICK_LEVELS, UNREST_STEPS, Known
 
 LIMIT = np.float32(4)  # SDs; with bounded inputs the network cannot feed a blow-up
 NEAR_LAGS, BROAD_HARMONICS = 4, 3

@@ -1,69 +1,31 @@
-"""What the model remembers of the past, and the linear forecast that it makes from it."""
+"""The linear forecast of the next step, on which the network builds."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.signal import lfilter
 
 from ..simulation.calendar import Calendar
 from ..simulation.stretches import DAY, Stretches
+from .past import LEVEL_STEPS, UNREST_STEPS, Known, Past
 
-LEVEL_STEPS = np.array([6, 24, 96, 500], np.float32)  # time constants of the running means
-QUICK_LEVELS = 2
-UNREST_STEPS = np.array([1, 4, 16], np.float32)  # and of the running sizes of the surprises
+ROWS_A_PREDICTOR = 20
+FEWEST_SPANS = 40  # of its time constant that a record needs before a running mean is used
 LONGEST_DAY = 300  # steps
 MARGIN = 0.15  # of the range seen, by which an anomaly may pass it
 
 
-class Known(NamedTuple):
-    """What a forecast is made from, for each row."""
-
-    predictors: np.ndarray
-    unrest: np.ndarray
-    surprise: np.ndarray
-
-    @property
-    def quick(self) -> np.ndarray:
-        """The predictors without the slow means, which only the linear forecast may use.
-
-        They would tell a network which week it is in, and it would learn that week by heart.
-        """
-        return self.predictors[:, : (QUICK_LEVELS - len(LEVEL_STEPS)) * self.surprise.shape[1]]
-
-
-@dataclass
-class Past:
-    """All that the next step depends on. Each array is (chain, ..., variable)."""
-
-    recent: np.ndarray  # anomalies, the latest last
-    levels: np.ndarray
-    unrest: np.ndarray
-    surprise: np.ndarray  # the latest one
-
-    def __getitem__(self, chains: np.ndarray | slice) -> "Past":
-        return Past(*(array[chains] for array in vars(self).values()))
-
-    def __setitem__(self, chains: np.ndarray, other: "Past") -> None:
-        for name, array in vars(self).items():
-            array[chains] = getattr(other, name)
-
-    def remember(self, anomaly: np.ndarray, surprise: np.ndarray) -> None:
-        self.recent = np.concatenate([self.recent[:, 1:], anomaly[:, None]], axis=1)
-        self.levels = self.levels + (anomaly[:, None] - self.levels) / LEVEL_STEPS[:, None]
-        self.unrest = self.unrest + (abs(surprise)[:, None] - self.unrest) / UNREST_STEPS[:, None]
-        self.surprise = surprise
-
-
-def choose_lags(stretches: Stretches, calendar: Calendar, dense: int) -> np.ndarray:
+def choose_lags(stretches: Stretches, calendar: Calendar, dense: int, variables: int) -> np.ndarray:
     """Every recent step, ever fewer further back, and the same time yesterday."""
     lags = [*range(1, dense + 1), 12, 16, 20, 24, 32, 40, 48]
     day = round(DAY / calendar.step)
     if calendar.daily and day <= LONGEST_DAY:
         lags += [max(day - 1, 1), day, day + 1]
     reach = max(np.median(stretches.age), 1)
-    return np.unique([lag for lag in lags if lag <= reach])
+    affordable = max(stretches.age.size // (ROWS_A_PREDICTOR * variables), 2)
+    return np.unique([lag for lag in lags if lag <= reach])[:affordable]
 
 
 @dataclass(frozen=True)
@@ -74,6 +36,7 @@ class Memory:
     weights: np.ndarray  # (predictor, variable)
     colour: np.ndarray  # lower triangular: error = colour @ surprise
     limits: np.ndarray  # (2, variable)
+    spread: np.ndarray  # a Cholesky factor of the last step and the running means together
 
     @classmethod
     def fit(cls, anomalies: np.ndarray, rows: np.ndarray, lags: np.ndarray, windy: bool) -> Self:
@@ -81,18 +44,24 @@ class Memory:
         flat = anomalies.reshape(-1, anomalies.shape[-1])
         margin = MARGIN * np.ptp(flat, axis=0)
         limits = np.array([flat.min(axis=0) - margin, flat.max(axis=0) + margin])
-        blank = cls(lags, np.empty(0), np.empty(0), limits)
+        blank = cls(lags, np.empty(0), np.empty(0), limits, np.empty(0))
         predictors, targets = blank._all_predictors(anomalies, rows).astype(float), flat[rows]
-        gram = predictors.T @ predictors
-        # The ridge is as strong as the series is rough, and fades fast as rows outnumber
+        by_lag = predictors.reshape(len(rows), -1, flat.shape[1])
+        spread = cholesky_of(
+            by_lag[:, [0, *range(len(lags), by_lag.shape[1])]].reshape(len(rows), -1)
+        )
+        # A mean too slow for the record would be fitted to its trend, and then feed on itself.
+        by_lag[:, len(lags) + np.flatnonzero(len(rows) < FEWEST_SPANS * LEVEL_STEPS)] = 0
+        # Each variable's ridge is as strong as it is rough, and fades fast as rows outnumber
         # predictors: even a slight pull towards zero makes long runs too tame.
-        roughness = (targets - flat[rows - 1]).var() / max(targets.var(), 1e-12)
-        ridge = np.diag(gram) * roughness * (len(gram) / len(rows)) ** 2 / 2 + 1e-9
-        weights = np.linalg.solve(gram + np.diag(ridge), predictors.T @ targets)
+        roughness = (targets - flat[rows - 1]).var(axis=0) / targets.var(axis=0).clip(1e-12)
+        weights = _ridge(
+            predictors, targets, roughness * (predictors.shape[1] / len(rows)) ** 2 / 2
+        )
         colour = cholesky_of(targets - predictors @ weights)
         if windy:  # the wind's surprise stays a vector that can be turned
             colour[-2:] = np.eye(len(colour))[-2:] * np.sqrt(np.sum(colour[-2:] ** 2) / 2)
-        return replace(blank, weights=weights.astype(np.float32), colour=colour)
+        return replace(blank, weights=weights.astype(np.float32), colour=colour, spread=spread)
 
     @property
     def reach(self) -> int:
@@ -112,6 +81,12 @@ class Memory:
         )
         past.remember(first, past.surprise)
         return past
+
+    def anywhere(self, chains: int, rng: np.random.Generator) -> Past:
+        """Pasts that are spread as in training, so that slow variables need no long burn-in."""
+        drawn = rng.standard_normal((chains, len(self.spread)), np.float32) @ self.spread.T
+        drawn = drawn.reshape(chains, 1 + len(LEVEL_STEPS), -1).clip(*self.limits)
+        return replace(self.beginning(drawn[:, 0]), levels=drawn[:, 1:])
 
     def recall(self, past: Past) -> Known:
         predictors = _predictors(past.recent[:, -self.lags], past.levels)
@@ -175,6 +150,15 @@ def cholesky_of(errors: np.ndarray) -> np.ndarray:
     square = errors.T.astype(float) @ errors / len(errors)
     steadying = np.diag(square) * len(square) / len(errors) + 1e-8
     return np.linalg.cholesky(square + np.diag(steadying)).astype(np.float32)
+
+
+def _ridge(predictors: np.ndarray, targets: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+    """Regression weights with one penalty for each target, on predictors of equal size."""
+    gram = predictors.T @ predictors
+    size = np.sqrt(np.diag(gram))[:, None] + 1e-9
+    values, vectors = np.linalg.eigh(gram / size / size.T)
+    projected = vectors.T @ (predictors.T @ targets / size)
+    return vectors @ (projected / (values[:, None] + strengths + 1e-12)) / size
 
 
 def _predictors(lagged: np.ndarray, levels: np.ndarray) -> np.ndarray:

@@ -27,7 +27,8 @@ from .config import PROFILES
 from .density import Density
 from .features import Features, squashed
 from .given import given_record, given_windows, is_record
-from .memory import Known, Memory, Past, cholesky_of, choose_lags
+from .memory import ROWS_A_PREDICTOR, Memory, cholesky_of, choose_lags
+from .past import Known, Past
 
 MOST_LEARNED_VALUES = 2_000_000  # steps x variables; a longer record is thinned at random
 CHUNK = 20_000
@@ -47,7 +48,7 @@ class Autoregressive(Density, Simulator):
         stretches = self.read_calendar(train)
         self.anomalies = Anomalies.fit(train, stretches, self.calendar, rng)
         anomalies, self.cycles = self.anomalies.encode(stretches, rng), self.anomalies.cycles
-        lags = choose_lags(stretches, self.calendar, self.config.lags)
+        lags = choose_lags(stretches, self.calendar, self.config.lags, anomalies.shape[-1])
         rows = np.flatnonzero(stretches.age >= (lags[-1] if self.calendar.dated else 1))
         most = MOST_LEARNED_VALUES // anomalies.shape[-1]
         rows = np.sort(rng.choice(rows, min(most, len(rows)), replace=False))
@@ -58,15 +59,26 @@ class Autoregressive(Density, Simulator):
         known, surprises = self.memory.replay(anomalies, rows)
         of_time = self._features.of_time(stretches.seconds.flat[rows], stretches.age.flat[rows])
         view = self._features.view(known, of_time)
-        self.scaler = self._features.fit_scaler(view.inputs[rng.integers(len(rows), size=CHUNK)])
+        self.scaler = self._features.fit_scaler(view.inputs[rng.permutation(len(rows))[:CHUNK]])
         self.teach(squashed(view.inputs, self.scaler), view.still, view.into_frame(surprises))
         super().learn(train, training)
         self.balance = Balance.none(self.sizes[1])
         if self.calendar.dated:
-            rounds, steps = self.config.balancing_rounds, self.config.burn_in
-            aim = Aim.of(anomalies, self._features.drift_basis(known, of_time), surprises)
-            self.balance, cycles = balanced(self._chains, aim, rounds, steps, rng)
-            self.anomalies = replace(self.anomalies, cycles=cycles)
+            self._balance(anomalies, self._features.drift_basis(known, of_time), surprises, rng)
+
+    def _balance(
+        self,
+        anomalies: np.ndarray,
+        basis: np.ndarray,
+        surprises: np.ndarray,
+        rng: np.random.Generator,
+    ) -> None:
+        if len(basis) < ROWS_A_PREDICTOR * basis.shape[1]:
+            return  # too short a record to say what long runs should be like
+        rounds, steps = self.config.balancing_rounds, self.config.burn_in + 1
+        aim = Aim.of(anomalies, basis, surprises)
+        self.balance, cycles = balanced(self._chains, aim, rounds, steps, rng)
+        self.anomalies = replace(self.anomalies, cycles=cycles)
 
     @property
     def _windy(self) -> bool:

@@ -8,6 +8,7 @@ import xarray as xr
 
 from ...physics import is_weather
 from ...postprocess.projection import Constraints
+from ...series import channels_of
 from ..base import Arrays
 from .calendar import Calendar, fit_waves, waves
 from .parts import flatten, rebuild
@@ -48,7 +49,7 @@ class Anomalies:
         cls, train: xr.DataArray, stretches: Stretches, calendar: Calendar, rng: np.random.Generator
     ) -> Self:
         variables: WeatherVariables | TableVariables
-        if is_weather(train["channel"].values):
+        if is_weather(channels_of(train)):
             rows = stretches.values.reshape(-1, train.sizes["channel"])
             variables = WeatherVariables.fit(rows, calendar.step, Constraints.fit(train), rng)
         else:

@@ -10,10 +10,11 @@ import xarray as xr
 from ...data.steps import later
 from ...errors import InputError
 from ...physics import is_weather
+from ...series import channels_of
 from .stretches import DAY, WEEK, YEAR, Stretches, clock_of, to_seconds, to_time
 
 LONGEST_UNSEEN_SEASON = 45 * DAY
-FEWEST_CYCLES = 3
+FEWEST_DAYS, FEWEST_WEEKS = 3, 8
 LAST_YEAR = 9999
 
 
@@ -47,7 +48,7 @@ class Calendar:
     @classmethod
     def fit(cls, train: xr.DataArray, stretches: Stretches, dated: bool) -> Self:
         starts, step = clock_of(train)
-        seconds, weather = stretches.seconds.ravel(), is_weather(train["channel"].values)
+        seconds, weather = stretches.seconds.ravel(), is_weather(channels_of(train))
         seen = seconds.size * step if dated or weather else 0
         season = np.sort(seconds % YEAR)
         all_seasons = np.diff(season, append=season[0] + YEAR).max() < LONGEST_UNSEEN_SEASON
@@ -60,8 +61,8 @@ class Calendar:
             step,
             starts,
             yearly=harmonics(YEAR, 3, dated and all_seasons),
-            weekly=harmonics(WEEK, 3, not weather and seen >= FEWEST_CYCLES * WEEK),
-            daily=harmonics(DAY, 12, seen >= FEWEST_CYCLES * DAY),
+            weekly=harmonics(WEEK, 3, not weather and seen >= FEWEST_WEEKS * WEEK),
+            daily=harmonics(DAY, 12, seen >= FEWEST_DAYS * DAY),
         )
 
     def frequencies(self, crossed: int = 0) -> np.ndarray:

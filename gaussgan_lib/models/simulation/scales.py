@@ -117,7 +117,7 @@ class Warp:
         first, last = np.searchsorted(ordered, knots), np.searchsorted(ordered, knots, "right") - 1
         # A value that piles up has a knot at its first and at its last rank.
         piled = (last - first >= max(2, PILE * count)) | np.isin(knots, ordered[[0, -1]])
-        ranks = np.union1d(first, last[piled])
+        ranks = np.union1d(first, np.extract(piled, last))
         knots = ordered[ranks]
         gaussian = np.diff(ndtri((ranks + 0.5) / count))
         straight = np.diff(knots) / (recorded.std() or 1)

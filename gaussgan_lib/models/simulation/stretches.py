@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from ...physics import CHANNELS, is_weather
+from ...series import channels_of
 
 HOUR, DAY = 3600.0, 86400.0
 WEEK, YEAR = 7 * DAY, 365.2425 * DAY
@@ -30,7 +31,7 @@ def clock_of(windows: xr.DataArray) -> tuple[np.ndarray, float]:
     step = windows.attrs.get("step_seconds")
     if step and has_dates(windows):
         return to_seconds(windows["start"].values), float(step)
-    if not is_weather(windows["channel"].values):
+    if not is_weather(channels_of(windows)):
         return np.zeros(len(windows)), 1.0
     sine, cosine = (windows.values[:, :2, CHANNELS.index(c)] for c in ("hour_sin", "hour_cos"))
     first, second = np.round(np.arctan2(sine, cosine).T / (2 * np.pi) * DAY) % DAY

@@ -92,7 +92,7 @@ def _tidied(numbers: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
 def _ordered_pairs(rows: np.ndarray, free: np.ndarray) -> np.ndarray:
     """Such as a dew point and a temperature, or a day's low and its high; highest pairs first."""
     columns = np.ascontiguousarray(rows[:, free].T)
-    falling = np.argsort(-columns.mean(axis=1)) if len(rows) >= FEWEST_ROWS_IN_ORDER else []
+    falling = list(np.argsort(-columns.mean(axis=1))) if len(rows) >= FEWEST_ROWS_IN_ORDER else []
     pairs = [
         (lower, upper)
         for place, upper in enumerate(falling)

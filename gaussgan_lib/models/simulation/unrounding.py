@@ -16,7 +16,12 @@ FITTED_STEPS = 20_000
 def unround(low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(..., time) values between `low` and `high`."""
     values = rng.uniform(low, high)
-    if values.ndim < 2 or values.shape[1] < 4 * ORDER:
+    if values.ndim < 2:
+        return values
+    if np.mean(high - low) > values.std():
+        # Between so few levels, as of a switch, a gap keeps a model from slipping across.
+        return low + (high - low) * rng.beta(8, 8, values.shape)
+    if values.shape[1] < 4 * ORDER:
         return values
     taps, variance = _autoregression(values, rng)
     coarse, smooth = np.mean((high - low) ** 2) / 12 > variance / 100, variance < values.var() / 10

@@ -104,8 +104,8 @@ def _speeds(recorded: np.ndarray) -> Levels:
         return levels
     possible = levels.values >= 0
     values, edges = levels.values[possible], np.r_[0, levels.edges[1:][possible]]
-    below = np.searchsorted(np.sort(recorded), edges) / (len(recorded) + 1)
-    middle = np.searchsorted(below, 0.5)
+    below = np.asarray(np.sort(recorded).searchsorted(edges)) / (len(recorded) + 1)
+    middle = int(np.searchsorted(below, 0.5))
     if (recorded == 0).mean() > PILE:
         edges[:middle] = edges[middle] * np.sqrt(
             np.log1p(-below[:middle]) / np.log1p(-below[middle])
