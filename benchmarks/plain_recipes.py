@@ -36,16 +36,17 @@ class PlainLearner:
 
     def __init__(self, learner):
         self.module = copy.deepcopy(learner.module).to(learner.parameters[0].device)
-        self.clip, settings = learner.clip, learner.optimiser.defaults
-        self.optimiser = torch.optim.Adam(
-            self.module.parameters(), settings["lr"], settings["betas"]
-        )
+        self.clip = learner.clip
+        self.optimiser = torch.optim.Adam(self.module.parameters(), learner.rate, learner.betas)
+
+    def update(self):
+        self.optimiser.step()
 
     def descend(self, loss):
         self.optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.module.parameters(), self.clip)
-        self.optimiser.step()
+        self.update()
         return loss.item()
 
 

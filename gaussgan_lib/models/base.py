@@ -18,7 +18,7 @@ from .settings import changed
 from .storage import write_model
 
 Arrays = dict[str, np.ndarray]
-CALIBRATION_DRAW = 2000
+CALIBRATION_DRAW, CALIBRATION_STEPS = 2000, 400_000  # sequences, or fewer of over 200 steps
 MOST_SAMPLED_VALUES = 10**9  # 8 GB
 
 
@@ -103,7 +103,8 @@ class Generator(Model):
         return np.random.default_rng([self.seed, 1])
 
     def finish(self, train: xr.DataArray) -> None:
-        draw = self.generate(CALIBRATION_DRAW, self.own_random_numbers())
+        count = min(CALIBRATION_DRAW, max(CALIBRATION_STEPS // self.schema.length, 100))
+        draw = self.generate(count, self.own_random_numbers())
         self.calibration = Calibration.fit(train, draw)
         self.constraints = self.fit_constraints(train)
 

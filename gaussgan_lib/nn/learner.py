@@ -3,10 +3,15 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 
 class Learner:
-    """Adam on one module, with optional clipping and an optional running average of its weights."""
+    """Adam on one module, with optional clipping and an optional running average of its weights.
+
+    It calls torch's fused Adam directly: the optimiser class imports the compiler, which costs
+    every process a second.
+    """
 
     def __init__(
         self,
@@ -18,51 +23,69 @@ class Learner:
         average_decay: float = 0.0,
         weight_decay: float = 0.0,
     ) -> None:
-        self.module, self.clip = module, clip
+        self.module, self.rate, self.betas, self.clip = module, rate, betas, clip
         self.average, self.average_decay = average, average_decay
-        self.parameters = list(module.parameters())
-        self.optimiser = torch.optim.Adam(
-            self.parameters,
-            rate,
-            (betas[0], betas[1]),
-            fused=True,
-            weight_decay=weight_decay,
-            decoupled_weight_decay=True,
-        )
+        self.weight_decay = weight_decay
+        self.parameters: list[Tensor] = list(module.parameters())
+        self.adam = {
+            "mean": [torch.zeros_like(weight) for weight in self.parameters],
+            "square": [torch.zeros_like(weight) for weight in self.parameters],
+            "count": [weight.new_zeros(()) for weight in self.parameters],
+        }
 
     def set_rate(self, rate: float) -> None:
-        self.optimiser.param_groups[0]["lr"] = rate
+        self.rate = rate
 
     def descend(self, loss: Tensor) -> Tensor:
         """One step down `loss`. Only this module's gradients are worked out."""
-        self.optimiser.zero_grad()
+        for weight in self.parameters:
+            weight.grad = None
         loss.backward(inputs=self.parameters)
         if self.clip:
             nn.utils.clip_grad_norm_(self.parameters, self.clip, foreach=True)
-        self.optimiser.step()
-        if self.average is not None:
-            with torch.no_grad():
-                averaged: list[Tensor] = list(self.average.parameters())
-                torch._foreach_lerp_(averaged, list(self.parameters), 1 - self.average_decay)
-                for kept, live in zip(self.average.buffers(), self.module.buffers(), strict=True):
-                    kept.copy_(live)
+        self.update()
         return loss.detach()
 
+    @torch.no_grad()
+    def update(self) -> None:
+        adam(
+            self.parameters,
+            [torch.zeros_like(w) if w.grad is None else w.grad for w in self.parameters],
+            exp_avgs=self.adam["mean"],
+            exp_avg_sqs=self.adam["square"],
+            max_exp_avg_sqs=[],
+            state_steps=self.adam["count"],
+            fused=True,
+            amsgrad=False,
+            beta1=self.betas[0],
+            beta2=self.betas[1],
+            lr=self.rate,
+            weight_decay=self.weight_decay,
+            decoupled_weight_decay=True,
+            eps=1e-8,
+            maximize=False,
+        )
+        if self.average is not None:
+            averaged: list[Tensor] = list(self.average.parameters())
+            torch._foreach_lerp_(averaged, self.parameters, 1 - self.average_decay)
+            for kept, live in zip(self.average.buffers(), self.module.buffers(), strict=True):
+                kept.copy_(live)
+
     def state(self) -> dict[str, np.ndarray]:
-        moments = {
-            f"adam/{index}/{name}": value.cpu().numpy()
-            for index, entry in self.optimiser.state_dict()["state"].items()
-            for name, value in entry.items()
-        }
+        moments = {name: tensor.cpu().numpy() for name, tensor in self._moments().items()}
         return weights_of(self.module) | moments
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
-        saved = self.optimiser.state_dict() | {"state": {}}
-        for key in [key for key in state if key.startswith("adam/")]:
-            _, index, name = key.split("/")
-            saved["state"].setdefault(int(index), {})[name] = torch.tensor(state.pop(key))
-        self.optimiser.load_state_dict(saved)
+        for name, tensor in self._moments().items():
+            tensor.copy_(torch.tensor(state.pop(name)))
         load_weights(self.module, state)
+
+    def _moments(self) -> dict[str, Tensor]:
+        return {
+            f"adam/{index}/{name}": tensor
+            for name, tensors in self.adam.items()
+            for index, tensor in enumerate(tensors)
+        }
 
 
 def weights_of(module: nn.Module) -> dict[str, np.ndarray]:

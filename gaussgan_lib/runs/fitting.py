@@ -1,8 +1,10 @@
 """Fitting a model once: later calls with the same data, settings and seed load it."""
 
+import math
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
+from time import process_time
 from typing import Any
 
 from filelock import FileLock
@@ -34,8 +36,8 @@ def kept_model(
     device: str | None = None,
     progress: bool = True,
     **settings: Any,
-) -> tuple[Any, Path]:
-    """The model of `fit_or_load`, and its file."""
+) -> tuple[Any, Path, float]:
+    """The model of `fit_or_load`, its file, and the CPU time that its fit took, now or earlier."""
     profile, train = resolve_profile(profile), as_sequences(train, "training data")
     key = digest(
         {
@@ -49,11 +51,12 @@ def kept_model(
     )
     path = folder(results) / "models" / f"{name}-{key}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
-    checkpoint = path.with_suffix(".checkpoint")
+    checkpoint, cost = path.with_suffix(".checkpoint"), path.with_suffix(".seconds")
     # Whoever comes second waits for the model instead of training it again.
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            fit(
+            started = process_time()
+            model = fit(
                 name,
                 train,
                 seed=seed,
@@ -63,10 +66,12 @@ def kept_model(
                 progress=progress,
                 checkpoint=checkpoint,
                 **settings,
-            ).save(path)
+            )
+            cost.write_text(f"{process_time() - started:.1f}")
+            model.save(path)
             checkpoint.unlink(missing_ok=True)
     # Loading even a fresh model makes the first call and all later ones agree.
-    return load(path), path
+    return load(path), path, float(cost.read_text()) if cost.exists() else math.nan
 
 
 def _weights_hash(model: Model) -> str:

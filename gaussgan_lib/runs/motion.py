@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -42,18 +42,19 @@ def motion_run(
     number of them. The verdict is that of TTS-GAN's samples.
     """
     data = motion(source, activity)
-    started, profile = perf_counter(), resolve_profile(profile)
+    profile = resolve_profile(profile)
     recipe = motion_recipe(seed, profile, settings, verdict)
     run = describe_motion(data, recipe | {"data_hash": data_hash(data)}, seed)
     options: dict[str, Any] = {"results": results, "seed": seed, "profile": profile}
     options["progress"] = progress
-    judge, judge_file = kept_model(
+    judge, judge_file, judge_cost = kept_model(
         "gaussian_gan", data.train, **options, **changes_for("gaussian_gan", settings)
     )
-    generator, generator_file = kept_model(
+    generator, generator_file, generator_cost = kept_model(
         "tts_gan", data.train, monitor=judge, **options, **changes_for("tts_gan", settings)
     )
 
+    started = process_time()
     synthetic = generator.sample(JUDGED_SAMPLES, seed=seed)
     scored = _scored_series(data, synthetic, seed)
     rows = [
@@ -63,7 +64,7 @@ def motion_run(
         for name, series in scored.items()
     ]
     shared = {"best_epoch": judge.best_epoch, **verdict_columns(data, synthetic, verdict)}
-    shared["seconds"] = round(perf_counter() - started, 1)
+    shared["seconds"] = round(judge_cost + generator_cost + process_time() - started, 1)
     files = dict(zip(MODELS, (judge_file, generator_file), strict=True))
     result = write_result(results, run, [row | shared for row in rows], files)
     return replace(result, models=dict(zip(MODELS, (judge, generator), strict=True)))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -49,14 +49,15 @@ def weather_run(
         verdict: Whether to run `gg.evaluate`.
     """
     data = location if isinstance(location, Split) else load_data(location, years)
-    started, profile = perf_counter(), resolve_profile(profile)
+    profile = resolve_profile(profile)
     recipe = weather_recipe(seed, arm, profile, settings, samples, verdict)
     run = describe_weather(data, recipe | {"data_hash": data_hash(data)}, seed, arm)
     name, changes = _model_of(arm, settings)
-    model, file = kept_model(
+    model, file, fitting = kept_model(
         name, data.train, results=results, seed=seed, profile=profile, progress=progress, **changes
     )
 
+    started = process_time()
     raw = model.sample(recipe["samples"], seed=seed, stage="raw")
     scorer = Scorer(data, model.constraints)
     if arm == "no_calibration":
@@ -66,7 +67,7 @@ def weather_run(
         final_stage, final = model.final_stage, staged[model.final_stage]
         scores = {stage: scorer(sequences) for stage, sequences in staged.items()}
     shared = {"final_stage": final_stage, **verdict_columns(data, final, verdict)}
-    shared["seconds"] = round(perf_counter() - started, 1)
+    shared["seconds"] = round(fitting + process_time() - started, 1)
     rows = [
         {"stage": stage, "source": data.source, "profile": profile, **metrics, **shared}
         for stage, metrics in scores.items()

@@ -9,6 +9,7 @@ from torch.nn.utils import parameters_to_vector
 from gaussgan_lib.models.registry import model_class
 from gaussgan_lib.models.statd2gan.networks import LSTMCritic
 from gaussgan_lib.nn import transformer
+from gaussgan_lib.nn.learner import Learner
 from gaussgan_lib.nn.loop import Tick, batches
 from gaussgan_lib.nn.lstm import LSTM
 from gaussgan_lib.nn.penalty import difference_penalty, exact_penalty
@@ -29,6 +30,14 @@ def gradient(loss, inputs):
 
 def error(fast, plain):
     return float((fast - plain).norm() / plain.norm())
+
+
+def test_a_learner_takes_the_steps_of_torchs_adam():
+    fast = Learner(torch.nn.Linear(3, 2), 0.1, (0.5, 0.9), clip=1)
+    plain, x = plain_recipes.PlainLearner(fast), torch.randn(8, 3)
+    for learner in 5 * [fast, plain]:
+        learner.descend(learner.module(x).square().sum())
+    torch.testing.assert_close(fast.module.state_dict(), plain.module.state_dict())
 
 
 def test_sort_and_quantiles():
@@ -85,7 +94,7 @@ def test_penalty_by_differences(gain):
 def step_gradients(step, learners, examples, tick):
     """Each learner's gradient in one step, with its weights held still."""
     for learner in learners.values():
-        learner.optimiser.step = lambda learner=learner: setattr(
+        learner.update = lambda learner=learner: setattr(
             learner,
             "seen",
             parameters_to_vector(p.grad.contiguous() for p in learner.module.parameters()),

@@ -59,8 +59,7 @@ class Density(NeuralModel):
         config = self.config
         steps = min(config.steps_per_epoch, math.ceil(2 * len(self._taught) / config.batch_size))
         decay = config.weight_decay * min(DECAY_ROWS / len(self._taught), 4)
-        learner = Learner(self.net, config.rate, (0.9, 0.99), clip=5.0)
-        learner.optimiser.param_groups[0].update(weight_decay=decay, decoupled_weight_decay=True)
+        learner = Learner(self.net, config.rate, (0.9, 0.99), clip=5.0, weight_decay=decay)
 
         def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
             done = (tick.step + 0.5) / (steps * config.epochs)
