@@ -2,6 +2,7 @@
 
 python benchmarks/verdict/power.py [DATA ...]    measure, then print the table
 python benchmarks/verdict/power.py --table       only print it
+... --keep-peers                                 measure only the verdict anew
 
 A peer's threshold is the second highest of its values on 39 unspoiled splits. The verdict is
 used as shipped. Each test's strength is found by bisection on a ladder, over 10 of those splits.
@@ -58,8 +59,8 @@ def needed(catches) -> float:
     return LADDER[high]
 
 
-def measure(name: str):
-    statistics = peer_statistics(name)
+def measure(name: str, with_peers: bool):
+    statistics = peer_statistics(name) if with_peers else {}
     nulls = [[test(*split) for test in statistics.values()] for split in _splits(name, NULL_SPLITS)]
     thresholds = dict(zip(statistics, np.sort(nulls, axis=0)[-2], strict=True))
     splits = list(_splits(name, SPLITS))
@@ -98,9 +99,14 @@ def outcome(ours: float, best: float) -> str:
 
 
 if __name__ == "__main__":
-    for name in [] if "--table" in sys.argv else sys.argv[1:] or DATA:
-        save(pd.DataFrame(measure(name)), "power")
-    table = pd.read_csv(Path(__file__).parent / "results" / "power.csv")
+    path = Path(__file__).parent / "results" / "power.csv"
+    names = [name for name in sys.argv[1:] if not name.startswith("--")] or DATA
+    for name in [] if "--table" in sys.argv else names:
+        table = pd.DataFrame(measure(name, "--keep-peers" not in sys.argv))
+        if "--keep-peers" in sys.argv:
+            table = table.merge(pd.read_csv(path).drop(columns="verdict"))
+        save(table, "power")
+    table = pd.read_csv(path)
     table["outcome"] = list(map(outcome, table["verdict"], table[PEERS].min(axis=1)))
     tougher = table[[*PEERS, "trees_on_summaries"]].min(axis=1)
     table["with summaries"] = list(map(outcome, table["verdict"], tougher))

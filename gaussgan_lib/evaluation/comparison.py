@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy import special
+from scipy.sparse.linalg import svds
 
 from .features import Features
 from .floor import Floor, Gaps
@@ -13,8 +14,9 @@ from .learned import Learned
 from .surrogates import SURROGATES, surrogates
 
 ALPHA = 0.05
-SHARES = {"named": 0.45, "discriminant": 0.15, "strangeness": 0.1, "copies": 0.075}
-SHARES |= dict.fromkeys(SURROGATES, 0.075)
+SHARES = {"basic": 0.12, "named": 0.33, "discriminant": 0.12, "strangeness": 0.08}
+SHARES |= dict.fromkeys(["mix", "copies", *SURROGATES], 0.07)
+BASIC = ("level", "spread", "changes")  # what users ask about first, so they get their own share
 MOST_SURROGATES = 200
 CLIP = 4  # SDs: a few wild sequences, which real data has too, cannot carry a mean
 LEAST_SPREAD = 0.02  # of a summary between sequences; deterministic channels have none
@@ -25,7 +27,7 @@ class Tests:
     """`named` has a row for each summary's mean, then one for each summary's variety."""
 
     named: pd.DataFrame
-    learned: dict[str, Gaps]
+    overall: dict[str, tuple[float, float]]  # size and unadjusted p
 
 
 class Comparison:
@@ -45,13 +47,21 @@ class Comparison:
             name: self._standard(self.features(surrogate, seed=3)) - standard[rows]
             for name, surrogate in surrogates(real.values[rows])
         }
+        self._main_axis = _main_axis(standard)
+        self._mix = standard @ self._main_axis
         self._learned = Learned(real, standard, self.floor, rows, losses)
 
     def test(self, samples: np.ndarray) -> Tests:
         raw = self.features(samples)
         standard = self._standard(raw)
         gaps = self.floor.gaps(self._scores, self._with_variety(standard).mean(axis=0), len(raw))
-        return Tests(self._table(gaps, self.features.real, raw), self._learned(standard))
+        overall = {
+            name: (max(found.size[0], 0), found.p_above()[0])
+            for name, found in self._learned(standard).items()
+        }
+        mix = self.floor.gaps(self._mix, standard.mean(axis=0) @ self._main_axis, len(raw))
+        overall["mix"] = abs(mix.size[0]), mix.p_either()[0]
+        return Tests(self._table(gaps, self.features.real, raw), overall)
 
     def drift(self) -> pd.DataFrame | None:
         """The named tests of held-out against training data, if they find a difference."""
@@ -89,10 +99,23 @@ class Comparison:
             sd=self.features.scale.sd[columns["channel"]],
         )
         table = pd.concat([means.assign(variety=False), means.assign(variety=True)])
-        p_adjusted = np.minimum(gaps.p_either() * len(table) / SHARES["named"], 1)
+        basic = np.array([aspect.name in BASIC for aspect in table["aspect"]]) & ~table["variety"]
+        share = np.where(basic, SHARES["basic"] / basic.sum(), SHARES["named"] / (~basic).sum())
+        p_adjusted = np.minimum(gaps.p_either() / share, 1)
         return table.reset_index(drop=True).assign(size=gaps.size, p_adjusted=p_adjusted)
 
 
 def _distance(standard: np.ndarray) -> np.ndarray:
     """Capped early, since one unusual subject would otherwise outweigh all the rest."""
     return np.minimum(np.abs(standard), 1.25)
+
+
+def _main_axis(standard: np.ndarray) -> np.ndarray:
+    """The first principal component, as a column that gives scores of SD 1.
+
+    It is often the season. A generator that never draws some kinds of sequence moves along it,
+    which the learned scores would overlook, since they discount what varies most.
+    """
+    centred = standard - standard.mean(axis=0)
+    axis = svds(centred, 1, tol=1e-2, rng=np.random.default_rng(0))[2].T
+    return axis / ((centred @ axis).std() + 1e-6)

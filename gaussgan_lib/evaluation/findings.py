@@ -18,6 +18,7 @@ COPIES, OWN, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(6)
 LEARNED_WORDS = {
     "discriminant": "a learned mix of all summaries tells the samples from real data",
     "strangeness": "too many samples are unlike any real sequence",
+    "mix": "some kinds of sequence, such as a season, come too often and others too rarely",
     "arrow of time": "the samples lean towards real data run backwards",
     "nonlinearity": "the samples lean towards Gaussian noise of the real spectrum",
     "coupling": "the samples lean towards real channels paired at random",
@@ -32,9 +33,9 @@ def describe(tests: Tests, copying: Copying, schema: Schema) -> pd.DataFrame:
     blame = _blame(tests.named, len(schema.channels))
     stands_out = blame.max() > max(STANDS_OUT * np.sort(np.append(0, blame))[-2], blame.sum() / 3)
     suspect = schema.channels[blame.argmax()] if stands_out else EVERY_CHANNEL
-    for name, gaps in tests.learned.items():
+    for name, (size, p_value) in tests.overall.items():
         text = f"{'mostly ' * int(stands_out)}{suspect}: {LEARNED_WORDS[name]}"
-        overall.append((suspect, name, max(gaps.size[0], 0), gaps.p_above()[0], text, LEARNED))
+        overall.append((suspect, name, size, p_value, text, LEARNED))
     table = pd.DataFrame(overall, columns=[*COLUMNS[:-1], "tier"]).assign(family="overall", blame=0)
     table["p_adjusted"] = (table["p_adjusted"] / table["aspect"].map(SHARES)).clip(upper=1)
     return ranked(pd.concat([named(tests.named, schema), table]))

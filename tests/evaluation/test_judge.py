@@ -103,11 +103,10 @@ def test_findings_give_size_and_units(weather_judge, fresh_weather):
 
 
 def test_the_discriminant_finds_a_fault_spread_thinly_over_all_channels(noise):
-    judge = Judge(gg.Split(noise(0, 400, channels=10), noise(1, 100, channels=10)))
-    result = judge(1.06 * noise(2, 2000, channels=10))
-    assert result.faults[["channel", "aspect"]].values.tolist() == [
-        ["all channels", "discriminant"]
-    ]
+    real, groups = noise(0, 500, channels=10), np.arange(500) // 25
+    judge = Judge(gg.Split(real[:400], real[400:], groups[:400], groups[400:]))
+    faults = judge(1.06 * noise(2, 2000, channels=10)).faults.set_index("aspect")
+    assert faults["channel"]["discriminant"] == "all channels"
 
 
 def test_a_collapsed_generator_is_different(weather_judge, fresh_weather):
@@ -147,3 +146,13 @@ def test_a_mismatch_of_scale_is_named(weather_judge, fresh_weather, rescale, wor
     result = weather_judge(rescale(fresh_weather.values))
     assert result.verdict == "different"
     assert result.notes[0].startswith("Scale mismatch") and words in result.notes[0]
+
+
+def test_lost_modes_are_a_wrong_mix(noise):
+    def draw(seed, count, liveliest):
+        scales = np.random.default_rng(seed).uniform(1, liveliest, (count, 1, 1))
+        return scales * noise(seed, count)
+
+    judge = Judge(gg.Split(draw(0, 400, 4), draw(1, 100, 4)))
+    assert judge(draw(2, 300, 4)).verdict == "consistent"
+    assert "mix" in set(judge(draw(2, 300, 3)).faults["aspect"])
