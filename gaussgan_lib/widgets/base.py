@@ -1,5 +1,6 @@
 """Controls above one figure, which is redrawn into an image whenever a control moves."""
 
+import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -60,7 +61,7 @@ class Panel(ipywidgets.VBox):
         return {name: control.value for name, control in self.controls.items()}
 
     def redraw(self) -> None:
-        with self.showing_errors():
+        with self.showing_errors(), _collector_paused():
             self.image.value, sentence = self._render(self.values, quick=True)
         self.image.layout.visibility = "visible"
         self.caption.value = escape(sentence)
@@ -92,6 +93,21 @@ class Panel(ipywidgets.VBox):
 
     def __repr__(self) -> str:
         return f"Run this cell for the controls: {', '.join(self.controls)}"
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Collections during a drawing age its artists, until Python walks the whole heap to free them.
+
+    With torch loaded, that stalls a redraw for a third of a second.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def wipe(ax: Axes) -> None:

@@ -52,6 +52,7 @@ def test_an_error_is_raised_and_shown_until_a_drawing_works(panel):
         panel.controls["height"].value = -1
     assert "&lt;no&gt; such height" in panel.caption.value
     assert panel.image.layout.visibility == "hidden"
+    assert gc.isenabled()
     panel.controls["height"].value = 2
     assert (panel.caption.value, panel.image.layout.visibility) == ("&lt;2&gt;", "visible")
 
