@@ -20,6 +20,8 @@ from classifier import accuracy
 import gaussgan_lib as gg
 from gaussgan_lib.evaluation.judge import Judge
 from gaussgan_lib.metrics.scores import Scorer
+from gaussgan_lib.tables.generators import GENERATORS, campaign_runs
+from gaussgan_lib.tables.results import final_rows
 
 TABLE = Path(__file__).with_suffix(".csv")
 SITES = ["plymouth", "campinas", "yorkton", "phoenix", "denver"]
@@ -85,7 +87,10 @@ def summarise(runs: pd.DataFrame) -> pd.Series:
 
 
 def summary() -> None:
-    table = pd.read_csv(TABLE)
+    table, campaign = pd.read_csv(TABLE), campaign_runs()
+    if len(campaign):  # the GANs are trained by papermill_runs/laptop.yml, not here
+        gans = final_rows(campaign).assign(model=lambda rows: rows["arm"].map(GENERATORS))
+        table = pd.concat([table, gans[~gans["model"].isin(table["model"])]], ignore_index=True)
     table = pd.concat([table, table[table["location"].isin(SITES)].assign(source="five sites")])
     result = table.groupby(["model", "source"], sort=False).apply(summarise)
     print(result.sort_index(level=0, sort_remaining=False).to_string(float_format="%.3f"))
