@@ -1,9 +1,10 @@
 """The verdict on our own generators, beside the accuracy of a small convolutional classifier.
 
-python benchmarks/verdict/generators.py [DATA ...]
+python benchmarks/verdict/own_generators.py [DATA ...]
 
 The classifier's accuracy means something only where it cannot tell real from real, so the first
-row of each data set has the last training groups play the generator.
+row of each data set has the last training groups play the generator. ../generators.py does the
+same for the autoregressive model and the baselines at every real site.
 """
 
 import sys
@@ -22,14 +23,21 @@ from classifier import accuracy
 BASELINES = ["seasonal_gaussian", "block_bootstrap", "autoregressive"]
 DATA = {
     "plymouth": (
-        lambda: gg.weather("plymouth", (2009, 2023)),
-        [*BASELINES, "statd2gan", "rcgan", "timegan"],
+        lambda: gg.weather("plymouth"),
+        ["statd2gan", "rcgan", "timegan"],
     ),
-    "phoenix": (lambda: gg.weather("phoenix"), BASELINES),
     "jogging": (lambda: gg.motion("motionsense", "Jogging"), [*BASELINES, "tts_gan"]),
     "simulated weather": (lambda: gg.weather("simulated"), BASELINES),
 }
 SAMPLES = 2000
+
+
+def fitted(name: str, data: gg.Split):
+    """The sweep's first model or, for TTS-GAN, lesson 2's, so that saved ones are reused."""
+    if name != "tts_gan":
+        return gg.runs.fit_or_load(name, data.train, seed=42, progress=False)
+    encoder = gg.runs.fit_or_load("gaussian_gan", data.train, seed=0, progress=False)
+    return gg.runs.fit_or_load(name, data.train, seed=0, monitor=encoder, progress=False)
 
 
 def measure(name: str):
@@ -40,8 +48,7 @@ def measure(name: str):
     real = data.train[np.isin(data.train["group"], groups)]
     yield {"data": name, "generator": "real data", "accuracy": accuracy(data.test, real)}
     for generator in generators:
-        model = gg.runs.fit_or_load(generator, data.train, seed=0, progress=False)
-        samples = model.sample(SAMPLES, seed=1)
+        samples = fitted(generator, data).sample(SAMPLES, seed=1)
         result = judge(samples)
         yield {
             "data": name,
