@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     if args.html:
         inputs.require_new(args.html, args.real, args.synthetic)
     options = inputs.reading_options(args)
-    real = read(args.real, **options)
+    real = read(inputs.real_files(args.real, args.synthetic), **options)
     synthetic = read(args.synthetic, **options, like=real)
     report = evaluate(*pair(real, synthetic, args.length, args.stride, args.weather))
     if args.html:

@@ -34,6 +34,9 @@ def run(args: Namespace) -> int:
 
     writer_for(args.out)
     inputs.require_new(args.out, args.real)
+    inputs.require_apart(args.out, args.real)
+    if not hasattr(model_class(args.model), "sample"):
+        raise InputError(f"{args.model} judges sequences and draws none. Choose another --model.")
     can_simulate = hasattr(model_class(args.model), "simulate")
     real = as_weather_if_it_is(read(args.real, **inputs.reading_options(args)), args.weather)
     data = split(unwrapped(real), args.length, args.stride)

@@ -48,10 +48,26 @@ def reading_options(args: Namespace) -> dict[str, Any]:
 
 def require_new(out: str, *inputs: str) -> None:
     """Refuse an output that is a folder, or one of the inputs under any name."""
-    from ..data.read.files import find_files
+    from ..data.read.files import is_among
 
     path = Path(out).expanduser()
     if path.is_dir():
         raise InputError(f"{out} is a folder. Give the name of a file.")
-    if path.exists() and any(path.samefile(file) for file in find_files(inputs)):
+    if is_among(path, inputs):
         raise InputError(f"{out} is an input, which is never overwritten. Choose another name.")
+
+
+def require_apart(out: str, real: str) -> None:
+    """Refuse an output that the next command would read as a part of the real data."""
+    from ..data.read.files import would_find
+
+    if would_find(real, out):
+        raise InputError(f"{out} would become a part of the real data, {real}. Write it elsewhere.")
+
+
+def real_files(real: str, synthetic: str) -> list[Path]:
+    """The files that `real` means, less synthetic ones that lie among them."""
+    from ..data.read.files import find_files
+
+    files, fakes = find_files(real), {file.resolve() for file in find_files(synthetic)}
+    return [file for file in files if file.resolve() not in fakes] or files

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from ..errors import InputError
-from ..physics import is_weather
+from ..physics import CHANNELS, is_weather
 from ..series import channels_of, labelled, units_of, unnamed_channels
 from .quantities import standard_unit
 from .read.options import plain
@@ -50,18 +50,26 @@ def pair(
         weather = True
     real = as_weather_if_it_is(real, weather)
     data = split(real, whole_length(synthetic) if length is None else length, stride)
-    _require_same_step(data.train, synthetic)
-    if is_weather(channels_of(real)) and not is_weather(theirs):
-        synthetic = _synthetic_weather(synthetic, real.attrs.get("pressure_level"))
-        if synthetic.ndim == 3 and synthetic.sizes["time"] == data.train.sizes["time"]:
-            # A file of separate windows cannot hold their first tendencies, so none is compared.
-            for windows in (data.train, data.test):
-                windows.values[:, :TENDENCY_HOURS, -1] = 0
+    if _lacks_first_tendencies(synthetic, data.train):
+        for windows in (data.train, data.test):  # so that none is compared
+            windows.values[:, :TENDENCY_HOURS, -1] = 0
     return data, windows_like(synthetic, data)
 
 
 def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
     """A synthetic record or set of sequences, cut as the real data was."""
+    synthetic = on_grid(synthetic) if synthetic.ndim == 2 else synthetic
+    _require_same_step(data.train, synthetic)
+    if (
+        _lacks_first_tendencies(synthetic, data.train)
+        and data.train.values[:, :TENDENCY_HOURS, -1].any()
+    ):
+        raise InputError(
+            "A file of separate weather windows cannot hold their first pressure tendencies. "
+            "Pass the samples themselves, or judge the file with `gaussgan evaluate`."
+        )
+    if _is_unconverted_weather(synthetic, data.train):
+        synthetic = _synthetic_weather(synthetic, data.train.attrs.get("pressure_level"))
     synthetic = _with_channels_of(synthetic, data.train)
     length, stride = choose_window(data.train, data.train.sizes["time"], data.stride)
     if synthetic.ndim == 2:
@@ -78,6 +86,18 @@ def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
             f"{dropped:,} synthetic windows touch a gap or a missing value, and are dropped."
         )
     return windows
+
+
+def _is_unconverted_weather(synthetic: xr.DataArray, real: xr.DataArray) -> bool:
+    names = channels_of(synthetic)
+    has_all_eleven = set(CHANNELS) <= set(map(plain, names))
+    return is_weather(channels_of(real)) and bool(weather_names(names)) and not has_all_eleven
+
+
+def _lacks_first_tendencies(synthetic: xr.DataArray, real: xr.DataArray) -> bool:
+    """Separate windows in a file's own columns have no earlier pressure."""
+    is_windows = synthetic.ndim == 3 and synthetic.sizes["time"] == real.sizes["time"]
+    return is_windows and _is_unconverted_weather(synthetic, real)
 
 
 def _with_channels_of(synthetic: xr.DataArray, real: xr.DataArray) -> xr.DataArray:

@@ -10,12 +10,13 @@ from ..errors import InputError
 from ..series import DIMS, Schema, as_sequences, source_of
 from .overlap import overlaps
 from .read import read
-from .steps import is_dated, later, on_grid
+from .steps import DAY, is_dated, later, on_grid
 from .windows import choose_window, cut, cut_each
 
 LONG_RECORD = np.timedelta64(5 * 365 - 31, "D")  # five years, less a ragged start or end
 RAGGED_END = np.timedelta64(7, "D")  # so few days into a year do not make it a held-out year
 BLOCKS = 10
+FEWEST_HELD_OUT = 5  # windows side by side, which a verdict needs
 MOST_NAMED_GROUPS = 50  # more sequences than this are grouped in as many blocks
 SHAPES = (DIMS, DIMS[1:])
 
@@ -75,7 +76,8 @@ def split(
 
     Held out is the last fifth of the subjects where there are any, else of the sequences. Of one
     record it is the last two calendar years of five or more, else the last fifth, behind a gap of
-    one window. Windows that touch a gap are dropped and counted.
+    one window. Weekly or monthly data, whose two years hold under five windows, also gives its last
+    fifth. Windows that touch a gap are dropped and counted.
 
     Args:
         data: What `read` returns, or anything that it takes, with its `options`.
@@ -120,7 +122,10 @@ def _split_record(record: xr.DataArray, length: int, stride: int) -> list[xr.Dat
         time = record["time"].values
         last_year = (time[-1] - RAGGED_END).astype("datetime64[Y]")
         boundary = position[time >= last_year - 1][0]
-    else:
+        # Two years of weeks or months hold too few windows, however long the record is.
+        is_coarse = record.attrs["step_seconds"] > DAY
+        by_year = not is_coarse or position[-1] - boundary + 1 >= FEWEST_HELD_OUT * length
+    if not by_year:
         boundary = position[len(position) * 4 // 5]
     train_end, test_start = np.searchsorted(position, [boundary - length, boundary])
     parts = []

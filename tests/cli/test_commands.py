@@ -146,6 +146,9 @@ def test_synthetic_columns_match_in_any_case_and_order_but_not_in_other_units():
         ("generate real.csv --out link.csv", "never overwritten"),
         ("generate real.csv --out fake.xlsx", "must end in"),
         ("generate real.csv --out fake.csv --model gan", "Unknown model"),
+        ("generate real.csv --out fake.csv --model gaussian_gan", "draws none"),
+        ("generate . --out fake.csv", "a part of the real data"),
+        ("generate real*.csv --out real_fake.csv", "a part of the real data"),
         ("generate real.csv --out fake.csv --start soon", "not a date"),
         ("generate real.csv --out fake.csv --end 2020", "after the start"),
         ("generate real.csv --out fake.csv --end 2030 --count 5", "either"),
@@ -167,3 +170,13 @@ def test_a_crash_is_not_mistaken_for_a_verdict(run, monkeypatch):
     status, _, errors = run("evaluate", "real.csv", "real.csv")
     assert status == 4
     assert "ZeroDivisionError" in errors
+
+
+def test_a_synthetic_file_in_the_real_folder_is_not_read_as_real(run):
+    meter(1).shift(4800, "h").to_csv("fake.csv")
+    assert run("evaluate", ".", "fake.csv")[:2] == run("evaluate", "real.csv", "fake.csv")[:2]
+
+
+def test_the_decimal_mark_of_the_real_file_does_not_bind_a_synthetic_one(run):
+    meter(1).to_csv("fake.csv")
+    assert run("evaluate", "real.csv", "fake.csv", "--decimal", ",")[0] == 0

@@ -146,3 +146,9 @@ def test_windows_stay_inside_their_sequence_and_off_its_gaps(lengths, length, st
     assert not set((data.train.values // 100).flat) & set((data.test.values // 100).flat)
     possible = sum((steps - length) // stride + 1 for steps in lengths)
     assert len(data.train) + len(data.test) + data.dropped == possible
+
+
+def test_monthly_data_holds_out_enough_for_a_verdict():
+    data = gg.split(counting(906, "MS", "1950-01-01"), stride=1)  # to June 2025
+    assert (data.train.max(), data.test.min(), data.test.max()) == (699, 724, 905)
+    assert gg.split(counting(906, "MS", "1950-01-01"), 3, 1).test.min() == 888  # January 2024

@@ -86,3 +86,14 @@ def test_directions_are_modelled_on_the_circle_and_dew_points_capped():
     mean = unwrapped(record).mean("time", keepdims=True)
     assert restored(mean, record).values[0, 0] == 0
     assert restored(unwrapped(record), record).values.tolist() == [[359, 5, 5], [1, 5, 4]]
+
+
+def test_the_file_that_gives_the_form_is_never_overwritten(saved):
+    path = saved(GERMAN)
+    with pytest.raises(gg.InputError, match="never overwritten"):
+        gg.write(np.ones((3, 5, 1)), path, like=path)
+    assert path.read_text("utf-8") == GERMAN
+
+
+def test_a_bare_array_may_have_more_channels_than_steps(tmp_path):
+    assert np.load(gg.write(np.ones((5, 4, 6)), tmp_path / "out.npy")).shape == (5, 4, 6)

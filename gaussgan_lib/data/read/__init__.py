@@ -19,7 +19,7 @@ from ...errors import InputError, require_choice
 from ...series import channels_of, source_of
 from ..layout import Layout
 from ..limits import require_size
-from .arrays import from_array
+from .arrays import from_array, oriented
 from .assemble import assemble, join
 from .columns import Tidy, tidy
 from .files import find_files, is_files, open_file
@@ -58,7 +58,8 @@ def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr
         like: The real data that this is a synthetic copy of. Its form settles what is ambiguous
             here, and columns named by the options may be absent.
     """
-    chosen = _checked(options) if like is None else _following(like, _checked(options))
+    chosen = _checked(options)
+    chosen = chosen if like is None else _following(like, chosen, is_files(source))
     if not is_files(source):
         is_frames = isinstance(source, list | tuple) and source and _is_pandas(source[0])
         parts = [
@@ -89,13 +90,18 @@ def _checked(options: dict[str, Any]) -> Options:
     return Options(**options)
 
 
-def _following(like: xr.DataArray, options: Options) -> Options:
+def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
     """Codes are not looked for unless declared: in synthetic data they are faults to be judged."""
     layout = Layout.of(like) or Layout()
     formats = " ".join(layout.time.values())
     dayfirst = True if formats.startswith("%d") else False if formats.startswith("%m") else None
+    # Beside text stamps, a named zone is one that the caller gave: `write` keeps to that clock.
+    is_local = is_file and "%" in formats and not (layout.timezone or "UTC").startswith("UTC")
     return replace(
         options,
+        id=options.id or layout.id,
+        group=options.group or layout.group,
+        timezone=options.timezone or (layout.timezone if is_local else None),
         dayfirst=dayfirst if options.dayfirst is None else options.dayfirst,
         missing=options.missing or [],
         strict=False,
@@ -126,7 +132,7 @@ def _tidied(content: Table | xr.DataArray, options: Options) -> Part:
 def _combine(parts: list[Part], names: list[str], options: Options) -> xr.DataArray:
     tables = [part for part in parts if isinstance(part, Tidy)]
     if len(tables) == len(parts):
-        return assemble(join(tables, names, options), options)
+        return oriented(assemble(join(tables, names, options), options), options)
     arrays = [part for part in parts if isinstance(part, xr.DataArray)]
     if len(parts) == 1:
         return arrays[0]

@@ -1,5 +1,6 @@
 """Unlabelled arrays: npy and npz files, NumPy arrays, tensors and lists of them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -12,6 +13,8 @@ from ...series import DIMS, labelled, to_numpy, unnamed_channels
 from ..layout import Layout
 from ..limits import require_size
 from .options import Options
+
+FEWEST_STEPS_IN_A_ROW = 12
 
 
 def read_npy(path: Path, options: Options) -> xr.DataArray:
@@ -50,12 +53,39 @@ def from_array(array: Any, options: Options) -> xr.DataArray:
     data = xr.DataArray(values.reshape(shape), dims=axes)
     data = data if "channel" in axes else data.expand_dims("channel")
     values = np.ascontiguousarray(data.transpose(*DIMS[-data.ndim :]).values)
+    if options.axes is None and options.strict and _changes_along_rows(values):
+        raise InputError(
+            f"Its {len(values):,} rows look like sequences of {channels} steps. Say which with "
+            "axes='sequence,time' or 'time,channel' (--axes)."
+        )
     return labelled(values, unnamed_channels(channels), layout=Layout(axes=axes).to_json())
 
 
-def _axes(shape: tuple[int, ...], options: Options) -> list[str]:
+def oriented(table: xr.DataArray, options: Options) -> xr.DataArray:
+    """A table without a time column may hold a sequence in each row, as an array may."""
+    if "time" in table.coords or not _changes_along_rows(table.values):
+        return table
+    given = replace(options, axes=options.axes if len(_given_axes(options)) == 2 else None)
+    array = from_array(table.values, given)
+    return array if array.ndim == 3 else table
+
+
+def _changes_along_rows(values: np.ndarray) -> bool:
+    """Whether a value is far nearer to the one beside it than to the one below it."""
+    if values.ndim != 2 or min(values.shape) < FEWEST_STEPS_IN_A_ROW:
+        return False
+    sample = np.nan_to_num(values[:1000], posinf=0, neginf=0)
+    beside, below = (np.abs(np.diff(sample, axis=axis)).mean() for axis in (1, 0))
+    return bool(2 * beside < below)
+
+
+def _given_axes(options: Options) -> list[str]:
     given = options.axes
-    axes = given.replace(",", " ").split() if isinstance(given, str) else list(given or ())
+    return given.replace(",", " ").split() if isinstance(given, str) else list(given or ())
+
+
+def _axes(shape: tuple[int, ...], options: Options) -> list[str]:
+    given, axes = options.axes, _given_axes(options)
     if given is not None and (options.strict or len(axes) == len(shape)):
         if (
             len(set(axes) & set(DIMS)) != len(shape)

@@ -4,6 +4,7 @@ import re
 import warnings
 from datetime import timezone as fixed_zone
 
+import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
@@ -11,18 +12,20 @@ from ...errors import InputError
 from ..layout import NUMERIC_DATES
 
 DAY_AND_MONTH = re.compile(r"\d{1,2}([./-])\d{1,2}\1(\d{4}|\d{2})(?!\d)")
+SHORT_DATE = re.compile(r"\d\d([./-])\d\d\1\d\d(?!\d)")
 DAY_AND_NAME = re.compile(r"\d{1,2}([ -])[A-Za-z]{3}\1(\d{2})(?![\d:])")
 OFFSET = re.compile(r"(?<=\d) ?(Z|UTC|GMT|[-+]\d\d:?\d\d|[-+]\d\d)$")
 CLOCK = re.compile(r"\d+:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?")
 MOST_SPELLINGS = 4  # in one column; spreadsheets drop the clock at midnight, for one
 
 
-def guess_format(stamp: str, dayfirst: bool = True) -> str | None:
+def guess_format(stamp: str, dayfirst: bool = True, yearfirst: bool = False) -> str | None:
     """The strftime format of a stamp, or None if it is no date."""
     date = ""
     if found := DAY_AND_MONTH.match(stamp):
         parts = ["%d", "%m"] if dayfirst else ["%m", "%d"]
-        date = found[1].join([*parts, "%Y" if len(found[2]) == 4 else "%y"])
+        parts = ["%y", "%m", "%d"] if yearfirst else [*parts, "%Y" if found[2][2:] else "%y"]
+        date = found[1].join(parts)
     elif found := DAY_AND_NAME.match(stamp):
         date = found[1].join(["%d", "%b", "%y"])
     # pandas cannot guess from two-digit years or a 12-hour clock, so it is shown a plain stand-in.
@@ -39,7 +42,8 @@ def guess_format(stamp: str, dayfirst: bool = True) -> str | None:
 def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, str, str | None]:
     """The stamps (in UTC if they have offsets), their format, and the zone that it is true of."""
     stamps = stamps.astype(str).str.strip()
-    if dayfirst is None and DAY_AND_MONTH.match(stamps.iloc[0]):
+    yearfirst = _is_yearfirst(stamps)
+    if dayfirst is None and not yearfirst and DAY_AND_MONTH.match(stamps.iloc[0]):
         dayfirst = _is_dayfirst(stamps)
     closes_day = stamps.str.contains(" 24:00", regex=False)  # as meters write midnight
     if closes_day.any():
@@ -47,7 +51,7 @@ def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, st
     forms: dict[str, str] = {}  # with an example of each
     parts, left = [], stamps
     while len(left):
-        form = guess_format(left.iloc[0], bool(dayfirst))
+        form = guess_format(left.iloc[0], bool(dayfirst), yearfirst)
         parsed = _parse(left, form) if form and len(forms) < MOST_SPELLINGS else None
         if form is None or parsed is None or pd.isna(parsed.iloc[0]):
             raise InputError(
@@ -63,6 +67,7 @@ def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, st
     if closes_day.any():
         time += pd.to_timedelta(closes_day.astype(int), "D")
     form = max(forms, key=len)
+    time = _in_one_span(time) if "%y" in form else time
     if _has_zone(form) and (offset := OFFSET.search(forms[form])):
         zone = fixed_zone(pd.to_datetime(forms[form], format=form).utcoffset())
         return time, re.sub("%[zZ]", offset[1], form), str(zone)
@@ -75,6 +80,35 @@ def _has_zone(form: str) -> bool:
 
 def _parse(stamps: pd.Series, form: str) -> pd.Series:
     return pd.to_datetime(stamps, format=form, errors="coerce", utc=True).dt.tz_localize(None)
+
+
+def _is_yearfirst(stamps: pd.Series) -> bool:
+    """Whether dates like 24-01-13 follow each other more closely with the year first."""
+    if not (found := SHORT_DATE.match(stamps.iloc[0])):
+        return False
+    dates = stamps.str[:8].drop_duplicates()
+
+    def days_travelled(*parts: str) -> float:
+        time = _parse(dates, found[1].join(parts))
+        is_read = time.notna().mean() > 0.99  # a slip is reported later, with its row
+        return (time.dropna().diff().abs() / pd.Timedelta(days=1)).sum() if is_read else np.inf
+
+    year_last = min(days_travelled("%d", "%m", "%y"), days_travelled("%m", "%d", "%y"))
+    if days_travelled("%y", "%m", "%d") >= year_last:
+        return False
+    if year_last < np.inf and dates.str[:6].nunique() == 1 and len(dates) == len(stamps):
+        raise InputError(
+            f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could start or end with the year. "
+            "Write years with four digits."
+        )
+    return True
+
+
+def _in_one_span(time: pd.Series) -> pd.Series:
+    """Two-digit years are read as 1969 to 2068, which tears a record that holds both."""
+    years = np.unique(time.dt.year)
+    widest = np.diff(years, append=years[0] + 100).argmax()
+    return time.mask(time.dt.year > years[widest], time - pd.DateOffset(years=100))
 
 
 def _is_dayfirst(stamps: pd.Series) -> bool:
@@ -93,11 +127,11 @@ def _is_dayfirst(stamps: pd.Series) -> bool:
 def numeric_dates(numbers: pd.Series, named_date: bool) -> tuple[pd.Series, str] | None:
     """Dates from Unix times or, under a header that says "date", spreadsheet serials or digits."""
     low, high = numbers.min(), numbers.max()
-    for form, digits in (("%Y%m%d", 8), ("%Y%m%d%H", 10), ("%Y%m%d%H%M", 12)):
+    for form, digits in (("%Y%m", 6), ("%Y%m%d", 8), ("%Y%m%d%H", 10), ("%Y%m%d%H%M", 12)):
         scale = 10 ** (digits - 4)
         if 1900 * scale <= low and high < 2100 * scale and (numbers % 1 == 0).all():
             time = _parse(numbers.astype("int64").astype(str), form)
-            if time.notna().all():
+            if time.notna().all() and (digits > 6 or named_date):
                 return time, form
     for form, (unit, origin) in NUMERIC_DATES.items():
         per_day = pd.Timedelta(days=1) / pd.Timedelta(1, unit)

@@ -60,6 +60,19 @@ def find_files(source: Any) -> list[Path]:
     return found
 
 
+def is_among(file: Path, source: Any) -> bool:
+    """Whether `file` is one of the files of `source`, under any name."""
+    return file.exists() and any(map(file.samefile, find_files(source)))
+
+
+def would_find(source: str, file: str) -> bool:
+    """Whether `file`, once written, would be among those of a folder or a pattern."""
+    path, new = (Path(it).expanduser().resolve() for it in (source, file))
+    if path.is_dir():
+        return new.parent == path and _is_data(new.name)
+    return not path.exists() and new.match(str(path))
+
+
 def _is_data(name: str) -> bool:
     return name.lower().endswith(DATA_SUFFIXES) and not Path(name).name.startswith((".", "_"))
 

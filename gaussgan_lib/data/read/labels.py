@@ -4,8 +4,10 @@ import re
 
 import pandas as pd
 
+from ...errors import InputError
 from .headers import Headers, complete, unescaped
 from .options import Options, Table, plain
+from .times import is_time_text
 
 ID_NAME = re.compile(
     r"id|(sequence|seq|series|trial|session|episode|run|station)(_?id)?"
@@ -26,6 +28,13 @@ def find_labels(
     named = [it for it in free if ID_NAME.fullmatch(plain(it)) or GROUP_NAME.fullmatch(plain(it))]
     row_numbers = [it for it in named if plain(it).endswith("id") and frame[it].is_unique]
     named = [it for it in named if it not in row_numbers and _could_be_labels(frame[it])]
+    if len(named) == 1 and not (layout.id or layout.group) and _may_be_measured(frame, named[0]):
+        if not options.columns:
+            raise InputError(
+                f"Column {named[0]!r} could be a measurement or a label. Choose the channels "
+                "with columns= (--columns), or name it with id= or group= (--id, --group)."
+            )
+        named = []
     groups = [header for header in named if GROUP_NAME.fullmatch(plain(header))]
     ids = [header for header in named if header not in groups]
     # Of several, the finest: "group" beside "subject" is a cohort, and no unit to hold out.
@@ -46,8 +55,20 @@ def _could_be_labels(column: pd.Series) -> bool:
         return True
     is_whole = bool((column.dropna() % 1 == 0).all())
     comes_in_runs = (column == column.shift()).mean() >= 0.5
-    is_plain_id = plain(column.name).endswith("id") or plain(column.name) == "subject"
-    return is_whole and (is_plain_id or comes_in_runs or column.value_counts().min() >= 4)
+    return is_whole and (_is_plain_id(column) or comes_in_runs or column.value_counts().min() >= 4)
+
+
+def _is_plain_id(column: pd.Series) -> bool:
+    return plain(column.name).endswith("id") or plain(column.name) == "subject"
+
+
+def _may_be_measured(frame: pd.DataFrame, header: str) -> bool:
+    """Numbers that keep coming back along one clock may be a count of persons, or a switch."""
+    column = frame[header]
+    if column.dtype.kind not in "iuf" or _is_plain_id(column):
+        return False
+    comes_back = (column != column.shift()).sum() > 3 * column.nunique()
+    return comes_back and any(is_time_text(frame[it]) and frame[it].is_unique for it in frame)
 
 
 def _spelt_alike(column: pd.Series, role: str) -> pd.Series:

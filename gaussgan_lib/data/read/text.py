@@ -4,6 +4,7 @@ import csv
 import re
 import warnings
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -23,6 +24,7 @@ HEAD_CHARACTERS, HEAD_LINES = 10**6, 400
 # A quoted cell may hold one line break, as headers from spreadsheets do.
 LINE = re.compile(r'^(?:[^\n"]*+(?:"[^\n"]*+(?:\n[^\n"]*+)?"[^\n"]*+)*+\n|[^\n]*+\n)', re.MULTILINE)
 VALUE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/+\-'%TZeE)]*")  # a number, or a date in digits
+MARKED = re.compile(r'(?:^|;)[-+ "]*+\d++[.,]\d++(?:,\d++)?[\s"]*(?:;|$)')
 
 
 def read_text(path: Path, options: Options) -> Table:
@@ -39,9 +41,15 @@ def read_text(path: Path, options: Options) -> Table:
     width = max(width, len(names))
     require_size(0, len(options.columns or range(width)))
     _require_fits(path, width)
-    decimal = options.decimal or _find_decimal(rows[first:], separator)
+    preamble = sum(map(len, lines[:first]))
+    decimal = _find_decimal(rows[first:], separator, options)
+    if decimal is None and separator == ";":  # whole numbers at first, and then perhaps 1.234
+        with path.open(encoding=options.encoding) as file:
+            file.read(preamble)
+            later = [_split(line, ";") for line in islice(filter(MARKED.search, file), HEAD_LINES)]
+        decimal = _find_decimal(later, separator, options)
     with path.open(encoding=options.encoding) as file, warnings.catch_warnings():
-        file.read(sum(map(len, lines[:first])))
+        file.read(preamble)
         # pandas only warns when it cuts off the surplus fields of a row.
         warnings.simplefilter("error", pd.errors.ParserWarning)
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -147,9 +155,12 @@ def _are_units(row: Row, width: int) -> bool:
     return 2 * len(units) >= len(cells) > 0
 
 
-def _find_decimal(rows: list[Row], separator: str) -> str | None:
+def _find_decimal(rows: list[Row], separator: str, options: Options) -> str | None:
+    """The caller's mark; but a synthetic file that shows another one has its own."""
+    if options.decimal and options.strict:
+        return options.decimal
     cells = pd.Series([cell for row in rows[:200] for cell in row[:50]], dtype=str)
-    decimal = decimal_mark(cells)
+    decimal = decimal_mark(cells) or options.decimal
     if decimal is None and separator == ";":
         undecided = cells[cells.str.fullmatch(r"[-+]?\d+\.\d{3}")]
         if len(undecided):

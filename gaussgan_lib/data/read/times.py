@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ..layout import Layout
+from ..steps import DAY
 from .dates import CLOCK, guess_format, numeric_dates, parse_dates, to_utc
 from .headers import complete
 from .numbers import to_numbers
@@ -15,7 +16,10 @@ TIME_NAME = re.compile(
     r"(valid_|local_|utc_|unix_)?(time|date)_?(time|stamp)?(_(utc|s|ms))?|ts|datum"
 )
 # These are the time only where their values rise; "t" may as well be a temperature.
-COUNTERS = {"", "unnamed:_0", "index", "t", "step", "time_step", "timestep", "sample", "seconds"}
+COUNTERS = {
+    *("", "unnamed:_0", "index", "no", "no.", "nr", "#", "row", "sample", "frame"),
+    *("t", "step", "time_step", "timestep", "seconds", "elapsed", "epoch"),
+}
 PARTS = {
     "year": ("%Y", {"year", "yyyy", "yr"}),
     "month": ("%m", {"month", "mo"}),
@@ -40,6 +44,7 @@ def find_time(
         for part, (_, spellings) in PARTS.items()
         for header in names
         if plain(names[header]) in spellings and frame[header].dtype.kind in "iuf"
+        if not (plain(names[header]) == "hr" and frame[header].max() > 24)  # a heart rate
     }
     date = next((header for header in candidates if _holds_dates(frame[header])), None)
     if date is not None:
@@ -139,7 +144,9 @@ def _from_numbers(
         if column.dtype.kind == "m" or CLOCK.fullmatch(_first(column)):
             clock = complete(column).astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
             table.layout.time[header] = "number"
-            return pd.to_timedelta(clock).dt.total_seconds()
+            seconds = pd.to_timedelta(clock).dt.total_seconds()
+            past_midnight = seconds.diff().between(-DAY, -DAY * 23 / 24)
+            return seconds + DAY * past_midnight.cumsum()
         if not (asked or _is_named(name) or is_counter(column, name, table.decimal)):
             continue
         numbers = (

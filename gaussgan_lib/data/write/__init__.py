@@ -9,9 +9,10 @@ import xarray as xr
 from ...errors import InputError
 from ...files import whole_file
 from ...physics import is_weather
-from ...series import channels_of, units_of, unnamed_channels
+from ...series import DIMS, channels_of, units_of, unnamed_channels
 from ..layout import Layout
 from ..read import read
+from ..read.files import is_among, is_files
 from ..split import Split
 from ..weather_columns import lacking, own_columns
 from .formats import Writer, write_array, write_csv, write_netcdf, write_parquet
@@ -33,8 +34,13 @@ def write(data: Any, path: str | Path, like: Any = None) -> Path:
             and time format are followed; the eleven weather channels go back to its own columns.
     """
     path, writer = Path(path).expanduser(), writer_for(path)
-    series = read(data, missing=[])
-    model = series if like is None else like.train if isinstance(like, Split) else read(like)
+    if is_files(like) and is_among(path, like):
+        raise InputError(f"{path} is the real data, which is never overwritten.")
+    model = None if like is None else like.train if isinstance(like, Split) else read(like)
+    shape = list(getattr(data, "shape", ()))
+    is_in_order = len(shape) in (2, 3) and (model is None or shape[-1] == model.sizes["channel"])
+    series = read(data, missing=[], axes=DIMS[-len(shape) :] if is_in_order else None)
+    model = series if model is None else model
     layout = Layout.of(model) or Layout()
     channels, known = channels_of(series), list(layout.channels)
     if channels == unnamed_channels(len(known)):

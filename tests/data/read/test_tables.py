@@ -254,3 +254,72 @@ def test_a_damaged_table_is_read_or_refused_but_never_crashes(tmp_path_factory, 
         assert gg.read(path).dtype == np.float64
     except gg.InputError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    ("form", "start", "step"),
+    [
+        ("%y-%m-%d", "2024-01-13", "D"),
+        ("%y/%m/%d %H:%M", "2020-01-01", "h"),
+        ("%d.%m.%y", "2020-01-13", "D"),
+        ("%m/%d/%y", "1968-12-01", "D"),
+        ("%d-%b-%y", "1960-01-31", "3ME"),
+        ("%Y%m", "2020-01-01", "MS"),
+    ],
+)
+def test_short_dates_keep_their_order_and_century(saved, form, start, step):
+    time = pd.date_range(start, periods=60, freq=step, name="date")
+    record = gg.read(saved(pd.Series(np.arange(60), time, name="n").to_csv(date_format=form)))
+    np.testing.assert_array_equal(record["time"], time)
+
+
+def test_short_dates_that_could_be_days_or_years_are_refused(saved):
+    with pytest.raises(gg.InputError, match="start or end with the year"):
+        gg.read(saved("date,a\n24-01-13,1\n24-01-14,2\n"))
+
+
+def test_a_clock_runs_on_past_midnight(saved):
+    record = gg.read(saved("time,n\n23:58:00,0\n23:59:00,1\n00:00:00,2\n00:01:00,3\n"))
+    assert (record.values.ravel().tolist(), set(np.diff(record["time"]))) == ([0, 1, 2, 3], {60})
+
+
+def test_thousands_far_down_a_file_are_not_taken_for_decimals(saved):
+    path = saved("a;b\n" + "999;1\n" * 500 + "1.450;1\n")
+    with pytest.raises(gg.InputError, match=r"'1\.450' could have"):
+        gg.read(path)
+    assert gg.read(path, decimal=",").values[-1, 0] == 1450
+    assert gg.read(saved("a;b\n" + "999;1\n" * 500 + "1.45;1\n")).values[-1, 0] == 1.45
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "year,month,day,hr\n2024,1,1,61\n2024,1,2,64\n",
+        "No,date,hr\n1,2024-01-01,61\n2,2024-01-02,64\n",
+        "epoch,hr\n1704067200,61\n1704153600,64\n",
+    ],
+)
+def test_row_numbers_and_clocks_are_no_channels_and_a_heart_rate_is_no_hour(saved, content):
+    record = gg.read(saved(content))
+    assert record.values.tolist() == [[61], [64]]
+    assert record["time"][1] == np.datetime64("2024-01-02")
+
+
+def test_a_count_of_persons_is_not_taken_for_the_subject():
+    time = pd.date_range("2024", periods=400, freq="h")
+    room = pd.DataFrame({"person": np.arange(400) // 10 % 3, "co2": 500.0}, time)
+    with pytest.raises(gg.InputError, match="'person' could be a measurement"):
+        gg.read(room)
+    assert gg.read(room, columns=["person", "co2"]).shape == (400, 2)
+    assert gg.read(room, columns=["co2"]).shape == (400, 1)
+    assert len(gg.read(room, group="person")) == 3
+
+
+@pytest.mark.parametrize("kind", [np.asarray, pd.DataFrame])
+def test_rows_that_look_like_sequences_are_not_taken_for_channels(kind):
+    waves = np.sin(np.arange(48) / 5 + np.random.default_rng(0).uniform(0, 6, (200, 1)))
+    with pytest.raises(gg.InputError, match="rows look like sequences of 48 steps"):
+        gg.read(kind(waves))
+    np.testing.assert_array_equal(gg.read(kind(waves), axes="sequence,time")[..., 0], waves)
+    assert gg.read(kind(waves), axes="time,channel").shape == (200, 48)
+    assert gg.read(kind(waves[:20].T)).shape == (48, 20)
