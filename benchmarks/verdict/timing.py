@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 import gaussgan_lib as gg
+from gaussgan_lib.evaluation.judge import Judge
 from gaussgan_lib.physics import CHANNELS, scalar_channels
 
 
@@ -31,6 +32,11 @@ def two_arrays() -> list[np.ndarray]:
 def arrays():
     real, fake = two_arrays()
     return lambda: gg.evaluate(real, fake)
+
+
+def arrays_without_metrics():
+    real, fake = two_arrays()
+    return lambda: Judge(gg.split(real))(fake)
 
 
 def arrays_with_page():
@@ -71,6 +77,7 @@ def site(times: int = 1):
 
 CASES = {
     "two arrays": arrays,
+    "two arrays, verdict only": arrays_without_metrics,
     "two arrays, with the HTML page": arrays_with_page,
     "two arrays, mostlyai-qa": mostlyai_qa,
     "15 years, 5,000 samples": site,

@@ -14,7 +14,7 @@ MOST_SEARCHED, MOST_HELD_OUT = 500, 100
 HONEST_SHARE = 0.02
 MARGIN = 0.6
 LEVEL_IGNORED = 0.7  # most of a piece's mean is taken off, so that its shape decides
-SEARCH_CELLS = 500_000
+SEARCH_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy import fft
 
-from .residuals import RESOLUTION, Predictor, shape_of
+from .residuals import RESOLUTION, Predictor, batches, shape_of
 
 BAND_PERIODS = (2, 2.5, 3.3, 5, 8, 16, 32, 64)  # steps
 SAME = 4 * RESOLUTION  # values this near count as equal
@@ -207,6 +207,11 @@ class RandomFilters:
         self.weights = (weights * reads).reshape(self.COUNT, -1).astype(np.float32)
 
     def __call__(self, series: np.ndarray) -> np.ndarray:
+        # Responses far outnumber the series, so they need smaller batches to stay in the cache.
+        parts = batches(series, self.COUNT * series.shape[2])
+        return np.vstack([self._describe(part) for part in parts])
+
+    def _describe(self, series: np.ndarray) -> np.ndarray:
         steps = series.shape[2] - self.TAPS + 1
         taps = [series[..., tap : tap + steps] for tap in range(self.TAPS)]
         response = self.weights @ np.concatenate(taps, axis=1)
