@@ -79,9 +79,11 @@ class Comparison:
         """How many times more data would let a gross shift of a typical summary be seen."""
         gaps = self.floor.gaps(self._scores, self._scores[0], count)
         factor = np.arange(1, 100)
+        # A handful of groups can be alike by luck, so their pass has to show more.
+        gross = np.where(factor * self.real.count < 5, CLIP / 2, CLIP)
         freedom = gaps.freedom + (factor - 1) * self.real.count
         threshold = -special.stdtrit(freedom, ALPHA * SHARES["named"] / len(gaps.gap) / 2)
-        return int(factor[np.argmax(threshold * np.median(gaps.floor) / np.sqrt(factor) < CLIP)])
+        return int(factor[np.argmax(threshold * np.median(gaps.floor) / np.sqrt(factor) < gross)])
 
     def _standard(self, raw: np.ndarray) -> np.ndarray:
         return ((raw - self._centre) / self._spread).clip(-CLIP, CLIP)
@@ -96,6 +98,7 @@ class Comparison:
         means = columns.assign(
             real=real[:, : self._named].mean(axis=0, dtype=float),
             synthetic=other[:, : self._named].mean(axis=0, dtype=float),
+            fixed=self._spread[: self._named] <= LEAST_SPREAD,
             sd=self.features.scale.sd[columns["channel"]],
         )
         table = pd.concat([means.assign(variety=False), means.assign(variety=True)])

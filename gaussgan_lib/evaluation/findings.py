@@ -14,7 +14,7 @@ EVERY_CHANNEL = "all channels"
 STANDS_OUT = 1.3  # times the evidence against any other channel
 STEP_WORDS = {60.0: "minute-to-minute", 3600.0: "hourly", 86400.0: "daily"}
 # A fault spreads to whatever is computed from it, so significant causes rank above symptoms.
-COPIES, OWN, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(6)
+COPIES, OWN, FORM, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(7)
 LEARNED_WORDS = {
     "discriminant": "a learned mix of all summaries tells the samples from real data",
     "strangeness": "too many samples are unlike any real sequence",
@@ -55,6 +55,9 @@ def named(tests: pd.DataFrame, schema: Schema) -> pd.DataFrame:
         sentences.append(f"{schema.channels[test.channel]}: {subject} {ending}")
     shifted = np.tile((tests["p_adjusted"] < ALPHA)[~tests["variety"]], 2)
     tier = np.where(tests["family"].isin(["relations", "pairs"]), JOINT, OWN)
+    # Standardised windows fix level and spread, so any slip there is huge, yet says little.
+    basic = [aspect.name in ("level", "spread") for aspect in tests["aspect"]]
+    tier = np.where(tests["fixed"] & np.array(basic), FORM, tier)
     return tests.assign(
         channel=np.array(schema.channels, object)[tests["channel"]],
         aspect=names,

@@ -156,3 +156,8 @@ def test_lost_modes_are_a_wrong_mix(noise):
     judge = Judge(gg.Split(draw(0, 400, 4), draw(1, 100, 4)))
     assert judge(draw(2, 300, 4)).verdict == "consistent"
     assert "mix" in set(judge(draw(2, 300, 3)).faults["aspect"])
+
+
+def test_white_noise_is_not_blamed_on_standardisation(motion_judge, fresh_motion):
+    top = motion_judge(gg.spoil(fresh_motion, "white_noise", 1)).findings["aspect"][0]
+    assert "level" not in top and "spread" not in top
