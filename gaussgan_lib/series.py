@@ -21,6 +21,7 @@ import xarray as xr
 from .errors import InputError
 
 DIMS = ("sequence", "time", "channel")
+JITTER = 0.05  # how far from a step two stamps may be and still count as neighbours
 
 
 def unnamed_channels(count: int) -> list[str]:
@@ -72,6 +73,8 @@ def labelled(
 
 def as_sequences(data: Any, what: str = "data") -> xr.DataArray:
     """Check and label sequences: a DataArray, array, tensor, or frame indexed (sequence, time)."""
+    if hasattr(data, "train") and hasattr(data, "test"):
+        raise InputError(f"The {what} is a whole split. Pass its .train or its .test.")
     if isinstance(data, pd.DataFrame) and data.index.nlevels == 2:
         data = data.rename_axis(DIMS[:2]).to_xarray().to_dataarray("channel")
     if not (isinstance(data, xr.DataArray) and set(data.dims) == set(DIMS)):
@@ -96,6 +99,13 @@ def as_sequences(data: Any, what: str = "data") -> xr.DataArray:
             f"step {step}, channel {names[channel]!r}. Drop those sequences."
         )
     return data.assign_coords(channel=names, units=("channel", units_of(data)))
+
+
+def require_step(series: xr.DataArray, real: float | None) -> None:
+    """Refuse a time step other than the real one, where both are known."""
+    step = series.attrs.get("step_seconds")
+    if step and real and abs(step / real - 1) > JITTER:
+        raise InputError(f"The real step is {real:g} seconds, but the synthetic one is {step:g}.")
 
 
 @dataclass(frozen=True)
@@ -146,6 +156,7 @@ class Schema:
                 f"The {what} has sequences of {data.sizes['time']} steps, "
                 f"but the real ones have {self.length}."
             )
+        require_step(data, self.step_seconds)
         return data.assign_coords(units=("channel", self.units))
 
     def _describe_mismatch(self, data: xr.DataArray, what: str) -> str:

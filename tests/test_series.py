@@ -52,3 +52,14 @@ def test_a_mismatch_is_named(given, message):
 def test_two_channels_cannot_share_a_name():
     with pytest.raises(InputError, match="same name"):
         as_sequences(labelled(VALUES, ["a", "a", "b"]))
+
+
+def test_another_time_step_is_refused():
+    hourly = Schema.of(NAMED.assign_attrs(step_seconds=3600))
+    with pytest.raises(InputError, match="synthetic one is 60"):
+        hourly.match(NAMED.assign_attrs(step_seconds=60))
+
+
+def test_a_whole_split_is_not_taken_for_sequences(motion):
+    with pytest.raises(InputError, match=r"Pass its \.train"):
+        as_sequences(motion)

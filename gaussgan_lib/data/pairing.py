@@ -7,11 +7,11 @@ import xarray as xr
 
 from ..errors import InputError
 from ..physics import CHANNELS, is_weather
-from ..series import channels_of, labelled, units_of, unnamed_channels
+from ..series import channels_of, labelled, require_step, units_of, unnamed_channels
 from .quantities import standard_unit
 from .read.options import plain
 from .split import Split, split
-from .steps import JITTER, is_dated, on_grid
+from .steps import is_dated, on_grid
 from .weather_columns import eleven_channels, lacking, weather_names
 from .windows import choose_window, cut, cut_each, whole_length
 
@@ -59,7 +59,7 @@ def pair(
 def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
     """A synthetic record or set of sequences, cut as the real data was."""
     synthetic = on_grid(synthetic) if synthetic.ndim == 2 else synthetic
-    _require_same_step(data.train, synthetic)
+    require_step(synthetic, data.train.attrs.get("step_seconds"))
     if (
         _lacks_first_tendencies(synthetic, data.train)
         and data.train.values[:, :TENDENCY_HOURS, -1].any()
@@ -114,12 +114,6 @@ def _with_channels_of(synthetic: xr.DataArray, real: xr.DataArray) -> xr.DataArr
     if set(units) < set(names) and list(units) != unnamed_channels(len(units)):
         return synthetic.sel(channel=list(units))
     return synthetic
-
-
-def _require_same_step(real: xr.DataArray, synthetic: xr.DataArray) -> None:
-    ours, theirs = real.attrs.get("step_seconds"), synthetic.attrs.get("step_seconds")
-    if ours and theirs and abs(theirs / ours - 1) > JITTER:
-        raise InputError(f"The real step is {ours:g} seconds, but the synthetic one is {theirs:g}.")
 
 
 def _synthetic_weather(series: xr.DataArray, pressure: str | None) -> xr.DataArray:

@@ -55,6 +55,15 @@ class Split:
         )
 
 
+def require_split(data: Any) -> Split:
+    if not isinstance(data, Split):
+        raise InputError(
+            f"The real data must be a Split, not {type(data).__name__}: "
+            "use gg.split(record) or gg.Split(train, test)."
+        )
+    return data
+
+
 def _with_groups(sequences: xr.DataArray, groups: Any, what: str) -> xr.DataArray:
     if groups is None:
         return sequences

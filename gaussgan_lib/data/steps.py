@@ -5,10 +5,10 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
+from ..series import JITTER
 
 DAY = 86_400
 MONTH = 30.436875 * DAY  # the `step_seconds` of monthly data
-JITTER = 0.05  # how far from a step two stamps may be and still count as neighbours
 
 
 def is_dated(record: xr.DataArray) -> bool:

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.split import Split
-from ..errors import InputError
+from ..data.split import Split, require_split
 from ..series import Schema
 from . import findings as words
 from .comparison import Comparison
@@ -59,12 +58,7 @@ class Judge:
     """Studies the real data once; then `judge(samples)` gives a `Verdict` on any number of sets."""
 
     def __init__(self, data: Split) -> None:
-        if not isinstance(data, Split):
-            raise InputError(
-                f"The real data must be a Split, not {type(data).__name__}: "
-                "use gg.split(record) or gg.Split(train, test)."
-            )
-        self.data, self.schema = data, Schema.of(data.train)
+        self.data, self.schema = require_split(data), Schema.of(data.train)
         self.comparison: Comparison | None = None
         self.shortage = self._too_short()
         if not self.shortage:

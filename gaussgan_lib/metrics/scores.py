@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data.split import Split
+from ..data.split import Split, require_split
 from ..physics import is_weather, scalar_channels
 from ..postprocess.calibration import Calibration
 from ..postprocess.projection import Constraints
@@ -42,7 +42,7 @@ class Scorer:
     """
 
     def __init__(self, data: Split, constraints: Constraints | None = None) -> None:
-        self.data = data
+        self.data = require_split(data)
         self.schema = Schema.of(data.train)
         self.constraints = constraints or Constraints.fit(data.train)
         self.held_out = self.summarise(data.test)
@@ -97,7 +97,7 @@ def score_stages(data: Split, generator: Any, count: int = 5000, seed: int = 1) 
         raw = generator.sample(count, seed=seed, stage="raw")
         calibration, constraints = generator.calibration, generator.constraints
     else:
-        samples = Schema.of(data.train).match(generator)
+        samples = Schema.of(require_split(data).train).match(generator)
         raw = samples[::2]
         calibration = Calibration.fit(data.train, samples[1::2])
         constraints = Constraints.fit(data.train)

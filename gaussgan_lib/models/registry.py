@@ -61,6 +61,8 @@ def fit(
     profile = resolve_profile(profile)
     config = cls.configure(profile, **settings)
     require_seed(seed)
+    if monitor is not None and getattr(monitor, "name", None) != "gaussian_gan":
+        raise InputError(f"The monitor must be a fitted Gaussian GAN, not {monitor!r}.")
     train = as_sequences(train, "training data")
     if len(train) < cls.fewest_sequences or train.sizes["time"] < FEWEST_STEPS:
         raise InputError(

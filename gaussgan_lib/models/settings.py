@@ -29,4 +29,11 @@ def changed(config: Any, settings: dict[str, Any], model: str) -> Any:
             raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
         if float in kinds and not (type(value) in (int, float) and value >= 0):
             raise InputError(f"{name} must be a number of at least 0, not {value!r}.")
+        if hints[name] == tuple[int, int] and not _is_pair_of_counts(value):
+            raise InputError(f"{name} must be two whole numbers of at least 1, not {value!r}.")
     return replace(config, **settings)
+
+
+def _is_pair_of_counts(value: Any) -> bool:
+    is_pair = isinstance(value, list | tuple) and len(value) == 2
+    return is_pair and all(type(count) is int and count >= 1 for count in value)

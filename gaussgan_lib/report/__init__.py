@@ -99,7 +99,7 @@ def evaluate(
         gaussian_gan: A fitted encoder. Its scores and plots are added; the verdict stays the same.
     """
     data = data if isinstance(data, Split) else split(data)
-    if _is_uncut(synthetic):
+    if _is_uncut(synthetic, data):
         synthetic = windows_like(read(synthetic, like=data.train), data)
     judge = Judge(data)
     samples = judge.schema.match(synthetic)
@@ -126,7 +126,11 @@ def evaluate(
     )
 
 
-def _is_uncut(synthetic: Any) -> bool:
+def _is_uncut(synthetic: Any, data: Split) -> bool:
+    """Files, records and labelled sequences that are longer than the real windows."""
     if isinstance(synthetic, pd.DataFrame):
         return synthetic.index.nlevels == 1
-    return isinstance(synthetic, str | Path) or getattr(synthetic, "ndim", 3) < 3
+    if isinstance(synthetic, xr.DataArray) and "time" in synthetic.dims:
+        return synthetic.ndim < 3 or synthetic.sizes["time"] > data.train.sizes["time"]
+    first = synthetic[0] if isinstance(synthetic, list | tuple) and synthetic else synthetic
+    return isinstance(first, str | Path | xr.Dataset) or getattr(synthetic, "ndim", 3) < 3

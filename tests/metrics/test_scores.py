@@ -75,3 +75,8 @@ def test_calibration_hides_pure_noise_from_ks_alone(weather):
 def test_a_constant_channel_leaves_the_scores_finite():
     values = gaussian(0, shape=(30, 20)) * [1, 0]
     assert np.isfinite(list(gg.score(gg.Split(values[:15], values[15:]), values).values())).all()
+
+
+def test_sequences_in_place_of_a_split_are_refused(motion):
+    with pytest.raises(gg.InputError, match="must be a Split"):
+        gg.score(motion.train, motion.test)

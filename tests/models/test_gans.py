@@ -135,6 +135,8 @@ def test_divergence_is_an_error_that_names_the_epoch(train):
         ("tts_gan", {"epochs": "3"}, "epochs must be"),
         ("tts_gan", {"batch_size": 0}, "batch_size must be"),
         ("tts_gan", {"generator_width": 12}, "multiple of 5"),
+        ("tts_gan", {"monitor": "S"}, "fitted Gaussian GAN"),
+        ("statd2gan", {"generator": 64}, "two whole numbers"),
         ("tts_gan", {"seed": -1}, "seed"),
         ("tts_gan", {"device": "gpu"}, "'cpu' or 'cuda'"),
         ("statd2gan", {"arm": "no_d_sorted"}, "Did you mean 'no_D_sorted'"),

@@ -100,3 +100,9 @@ def test_a_long_record_is_cut_like_the_real_one(weather):
     record = simulate_weather(years=(2030, 2031), seed=1)
     report = gg.evaluate(weather, record)
     assert (report.verdict, report.count) == ("consistent", 724)
+
+
+def test_an_ensemble_of_long_series_is_cut_member_by_member(weather):
+    model = gg.fit("seasonal_gaussian", weather.train, profile="smoke")
+    ensemble = model.simulate("2030-01-01", "2030-01-28 23:00", members=3)
+    assert gg.evaluate(weather, ensemble).count == 3 * 22

@@ -14,6 +14,7 @@ from ...series import channels_of
 from .stretches import DAY, WEEK, YEAR, Stretches, clock_of, to_seconds, to_time
 
 LONGEST_UNSEEN_SEASON = 45 * DAY
+BRIDGED_SEASON = 120 * DAY  # one wave can span this: a single year, less its held-out fifth
 FEWEST_DAYS, FEWEST_WEEKS = 3, 8
 LAST_YEAR = 9999
 
@@ -51,7 +52,7 @@ class Calendar:
         seconds, weather = stretches.seconds.ravel(), is_weather(channels_of(train))
         seen = seconds.size * step if dated or weather else 0
         season = np.sort(seconds % YEAR)
-        all_seasons = np.diff(season, append=season[0] + YEAR).max() < LONGEST_UNSEEN_SEASON
+        unseen = np.diff(season, append=season[0] + YEAR).max()
 
         def harmonics(period: float, most: int, shown: Any) -> int:
             return min(most, int(period / step / 2)) if shown else 0
@@ -60,7 +61,9 @@ class Calendar:
             dated,
             step,
             starts,
-            yearly=harmonics(YEAR, 3, dated and all_seasons),
+            yearly=harmonics(
+                YEAR, 3 if unseen < LONGEST_UNSEEN_SEASON else 1, dated and unseen < BRIDGED_SEASON
+            ),
             weekly=harmonics(WEEK, 3, not weather and seen >= FEWEST_WEEKS * WEEK),
             daily=harmonics(DAY, 12, seen >= FEWEST_DAYS * DAY),
         )

@@ -143,3 +143,13 @@ def test_seasons_that_were_never_seen_bring_a_warning(name, windows_of):
     model = fit(name, windows_of({"x": np.random.default_rng(0).standard_normal(600)}))
     with pytest.warns(UserWarning, match="no seasons"):
         model.simulate("2030-07-01", "2030-07-02")
+
+
+def test_a_file_of_one_year_keeps_its_seasons(name):
+    time = pd.date_range("2021-01-01", "2021-12-31 23:00", freq="6h")
+    season = pd.Series(-10 * np.cos(2 * np.pi * time.day_of_year / 365), time)
+    record = season + np.random.default_rng(0).standard_normal(len(time))
+    year = fit(name, gg.split(record).train).simulate("2030-01-01", "2030-12-31")[:, 0]
+    error = year.groupby("time.month").mean().values - season.groupby(time.month).mean().values
+    # The bootstrap can only fill the held-out autumn from the nearest weeks that it has.
+    assert np.abs(error).mean() < (2 if name == "block_bootstrap" else 0.5)
