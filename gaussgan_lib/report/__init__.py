@@ -1,6 +1,7 @@
 """The verdict with the papers' metrics and plots, for notebooks, JSON and the browser."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from ..evaluation.judge import Judge, Verdict
 from ..evaluation.sensitivity import smallest_caught
 from ..files import whole_file
 from ..metrics.scores import score
-from ..series import source_of
+from ..series import Schema, source_of
 from ..stats.normality import FEWEST_CODES, s_scores
 
 FORMAT = 1
@@ -101,9 +102,11 @@ def evaluate(
     data = data if isinstance(data, Split) else split(data)
     if _is_uncut(synthetic, data):
         synthetic = windows_like(read(synthetic, like=data.train), data)
-    judge = Judge(data)
-    samples = judge.schema.match(synthetic)
-    metrics, codes = score(data, samples), {}
+    samples = Schema.of(data.train).match(synthetic)
+    with ThreadPoolExecutor(1) as second_core:  # both halves are mostly NumPy, which lets it run
+        scoring = second_core.submit(score, data, samples)
+        judge = Judge(data)
+        verdict, metrics, codes = judge(samples), scoring.result(), {}
     plotted = samples[:: -(-len(samples) // MOST_PLOTTED)].copy()
     # S falls as codes grow in number, so both sets are scored on equally many.
     count = min(len(plotted), len(data.test))
@@ -116,7 +119,7 @@ def evaluate(
             codes[name] = gaussian_gan.transform(sequences[rows])
             metrics |= {key + suffix: value for key, value in s_scores(codes[name]).items()}
     return Report(
-        **vars(judge(samples)),
+        **vars(verdict),
         metrics=metrics,
         sensitivity=smallest_caught(judge) if sensitivity else None,
         count=len(samples),

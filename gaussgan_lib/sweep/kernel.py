@@ -64,7 +64,10 @@ def execute(
     **options: Any,
 ) -> str | None:
     """Run `notebook` into `output` on this interpreter; if it fails, say why in one line."""
-    variables = {**dict.fromkeys(THREAD_VARIABLES, str(threads)), **environment}
+    variables = {**os.environ, **dict.fromkeys(THREAD_VARIABLES, str(threads)), **environment}
+    # Dask sets this for its workers. A kernel that inherits it hands memory back to the system
+    # after every training step, and takes twice as long.
+    variables.pop("MALLOC_TRIM_THRESHOLD_", None)
 
     class SameInterpreter(AsyncKernelManager):
         """Whatever "python3" means among the user's kernels, it may lack this environment."""
@@ -75,7 +78,7 @@ def execute(
             return KernelSpec(argv=launch, language="python")
 
         async def start_kernel(self, **arguments: Any) -> None:  # type: ignore[override]
-            await super().start_kernel(**arguments, cwd=str(cwd), env=os.environ | variables)
+            await super().start_kernel(**arguments, cwd=str(cwd), env=variables)
 
     output.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="gg") as private:

@@ -15,6 +15,7 @@ with open("starts.log", "a") as log:
     print(json.dumps({
         "seed": seed, "python": sys.executable, "threads": os.environ["OMP_NUM_THREADS"],
         "gpu": os.environ.get("CUDA_VISIBLE_DEVICES"), "worker": os.getppid(),
+        "trim": os.environ.get("MALLOC_TRIM_THRESHOLD_"),
     }), file=log)
 trap = Path(f"trap-{seed}")
 if trap.exists():

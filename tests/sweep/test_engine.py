@@ -74,6 +74,7 @@ def test_failed_runs_stop_no_others_and_only_they_run_again(
     assert "[5/5, " in printed and " left]" in printed
     assert values(tmp_path) == serial(4)
     assert {(start["python"], start["threads"]) for start in starts()} == {(sys.executable, "3")}
+    assert {start["trim"] for start in starts()} == {None}  # dask's setting halves training speed
     assert "This run failed" in next(tmp_path.glob("plan/runs/1-*.ipynb")).read_text()
     gpu_of = {(start["worker"], start["gpu"]) for start in starts()}
     assert sorted(gpu for _, gpu in gpu_of) == ["4", "7"]
