@@ -1,6 +1,6 @@
 """What a sweep adds to each run, and what a second worker gains.
 
-    python benchmarks/sweep.py [--runs 12] [--location plymouth] [--profile laptop]
+    python benchmarks/sweep.py [--runs 30] [--location plymouth] [--profile laptop]
 
 The same StatD2GAN runs are timed three ways: as calls in this process, with its imports done and
 its data loaded; and as the whole `gaussgan sweep` command, with one worker and with two.
@@ -58,7 +58,7 @@ def time_sweep(args: argparse.Namespace, folder: Path, workers: int) -> np.ndarr
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=12)
+    parser.add_argument("--runs", type=int, default=30)
     parser.add_argument("--location", default="simulated")
     parser.add_argument("--profile", default="smoke")
     args = parser.parse_args()
