@@ -73,7 +73,8 @@ def labelled(
 
 def as_sequences(data: Any, what: str = "data") -> xr.DataArray:
     """Check and label sequences: a DataArray, array, tensor, or frame indexed (sequence, time)."""
-    if hasattr(data, "train") and hasattr(data, "test"):
+    # Asked of the instance itself, since a frame also offers its columns as attributes.
+    if {"train", "test"} <= getattr(data, "__dict__", {}).keys():
         raise InputError(f"The {what} is a whole split. Pass its .train or its .test.")
     if isinstance(data, pd.DataFrame) and data.index.nlevels == 2:
         data = data.rename_axis(DIMS[:2]).to_xarray().to_dataarray("channel")

@@ -63,3 +63,9 @@ def test_another_time_step_is_refused():
 def test_a_whole_split_is_not_taken_for_sequences(motion):
     with pytest.raises(InputError, match=r"Pass its \.train"):
         as_sequences(motion)
+
+
+def test_columns_named_train_and_test_are_only_channels():
+    index = pd.MultiIndex.from_product([range(4), range(5)])
+    frame = pd.DataFrame(VALUES.reshape(20, 3), index, ["train", "test", "bus"])
+    np.testing.assert_array_equal(as_sequences(frame), VALUES)
