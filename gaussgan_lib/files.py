@@ -1,4 +1,4 @@
-"""Writing files whole or not at all."""
+"""Writing files whole or not at all, and finding the checkout."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,3 +15,11 @@ def whole_file(path: str | Path) -> Iterator[Path]:
         draft = Path(folder, path.name)
         yield draft
         draft.replace(path)
+
+
+def checkout() -> Path | None:
+    """The root of the clone that this package runs from; None once it is installed elsewhere."""
+    root = Path(__file__).resolve().parents[1]
+    return (
+        root if (root / "pyproject.toml").exists() and (root / "papermill_runs").is_dir() else None
+    )

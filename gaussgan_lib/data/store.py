@@ -5,15 +5,15 @@ from pathlib import Path
 
 import platformdirs
 
+from ..files import checkout
+
 
 def data_folder() -> Path:
     """`$GAUSSGAN_DATA`, else `data/` in a checkout, else the user's cache folder."""
     if chosen := os.environ.get("GAUSSGAN_DATA"):
         return Path(chosen).expanduser()
-    checkout = Path(__file__).resolve().parents[2]
-    if (checkout / "pyproject.toml").exists() and (checkout / "data").is_dir():
-        return checkout / "data"
-    return platformdirs.user_cache_path("gaussgan")
+    root = checkout()
+    return root / "data" if root else platformdirs.user_cache_path("gaussgan")
 
 
 def weather_path(name: str) -> Path:
