@@ -13,6 +13,8 @@ from ..data.split import Split
 from ..models.base import require_seed
 from ..models.registry import resolve_profile
 from ..series import Schema
+from ..stats.normality import SCORES, diagnose
+from ..stats.plane import coverage
 from .fitting import kept_model
 from .identity import Run, Settings, changes_for, data_hash, resolved_config
 from .results import Result, write_result
@@ -21,7 +23,16 @@ from .verdict import verdict_columns
 MODELS = ("gaussian_gan", "tts_gan")
 CODES = 400  # the paper's count
 JUDGED_SAMPLES = 1000
-ROWS = 8  # two networks score four sets of series
+NETWORKS = ("trained", "untrained")
+SERIES = (
+    "training",
+    "held-out",
+    "synthetic, untrained",
+    "synthetic, early",
+    "synthetic",
+    "white noise",
+)
+ROWS = len(NETWORKS) * len(SERIES)
 
 
 def motion_run(
@@ -37,9 +48,16 @@ def motion_run(
 ) -> Result:
     """Fit a Gaussian GAN, then a TTS-GAN that it monitors, and keep the models and the result.
 
-    There is a row of S scores for each `network` (trained, untrained) and `series` (training,
-    held-out, synthetic, white noise). S falls as codes are added, so all rows score the same
-    number of them. The verdict is that of TTS-GAN's samples.
+    The table has a row for each `network`, the encoder trained or untrained, and each `series`:
+    training and held-out windows, TTS-GAN's samples at three stages of its training, and white
+    noise. S falls as codes are added, so all rows score the same number of them. The verdict is
+    that of the finished TTS-GAN's samples.
+
+    Args:
+        source: With `activity`, what `gg.motion` takes.
+        results: The folder for the models and the result; see `folder`.
+        settings: Changes to the profile by model name, such as `{"tts_gan": {"epochs": 10}}`.
+        verdict: Whether to run `gg.evaluate`.
     """
     data = motion(source, activity)
     profile = resolve_profile(profile)
@@ -56,14 +74,16 @@ def motion_run(
 
     started = process_time()
     synthetic = generator.sample(JUDGED_SAMPLES, seed=seed)
-    scored = _scored_series(data, synthetic, seed)
+    scored = _scored_series(data, generator, synthetic, seed)
     rows = [
         {"network": network, "series": name, "source": data.source, "profile": profile}
-        | {"codes": len(series), **encoder.score(series)}
-        for network, encoder in {"trained": judge, "untrained": judge.at(0)}.items()
+        | _code_columns(encoder.transform(series))
+        | {"pca_coverage": coverage(scored["training"].values, series.values)}
+        for network, encoder in zip(NETWORKS, (judge, judge.at(0)), strict=True)
         for name, series in scored.items()
     ]
-    shared = {"best_epoch": judge.best_epoch, **verdict_columns(data, synthetic, verdict)}
+    shared = {"training_windows": len(data.train), "best_epoch": judge.best_epoch}
+    shared |= verdict_columns(data, synthetic, verdict)
     shared["seconds"] = round(judge_cost + generator_cost + process_time() - started, 1)
     files = dict(zip(MODELS, (judge_file, generator_file), strict=True))
     result = write_result(results, run, [row | shared for row in rows], files)
@@ -76,7 +96,7 @@ def motion_recipe(
     """Check and resolve all that decides a run, apart from its data."""
     require_seed(seed)
     configs = {name: resolved_config(name, profile, changes_for(name, settings)) for name in MODELS}
-    return {"profile": profile, "config": configs, "verdict": bool(verdict)}
+    return {"profile": profile, "config": configs, "series": list(SERIES), "verdict": bool(verdict)}
 
 
 def describe_motion(data: Split, settings: dict[str, Any], seed: int) -> Run:
@@ -85,14 +105,28 @@ def describe_motion(data: Split, settings: dict[str, Any], seed: int) -> Run:
     return Run("motion", labels, settings)
 
 
-def _scored_series(data: Split, synthetic: xr.DataArray, seed: int) -> dict[str, xr.DataArray]:
+def _scored_series(
+    data: Split, generator: Any, synthetic: xr.DataArray, seed: int
+) -> dict[str, xr.DataArray]:
     rng = np.random.default_rng(seed)
     count = min(CODES, len(data.train), len(data.test))
     real = data.train.values
     noise = rng.normal(real.mean(axis=(0, 1)), real.std(axis=(0, 1)), (count, *real.shape[1:]))
+    sets = (
+        *(part[rng.choice(len(part), count, replace=False)] for part in (data.train, data.test)),
+        *(generator.at(epoch).sample(count, seed=seed) for epoch in generator.saved_epochs[:2]),
+        synthetic[:count],
+        Schema.of(data.train).label(noise, "white noise"),
+    )
+    return dict(zip(SERIES, sets, strict=True))
+
+
+def _code_columns(codes: xr.DataArray) -> dict[str, float]:
+    """The heatmap, the normality tests and the QQ plot, as numbers."""
+    found = diagnose(codes)
     return {
-        "training": data.train[rng.choice(len(data.train), count, replace=False)],
-        "held-out": data.test[rng.choice(len(data.test), count, replace=False)],
-        "synthetic": synthetic[:count],
-        "white noise": Schema.of(data.train).label(noise, "white noise"),
+        "codes": len(codes),
+        **{name: float(found[name]) for name in SCORES},
+        "code_sd": float(found["sd"].mean()),
+        "qq_correlation": float(xr.corr(found["squared_norm"], found["chi2_quantile"])),
     }

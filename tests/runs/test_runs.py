@@ -102,10 +102,14 @@ def test_a_motion_run_scores_equal_counts_and_shares_the_lessons_models(motion, 
     generator = gg.runs.fit_or_load("tts_gan", motion.train, monitor=judge, **options)
     assert fits == ["gaussian_gan", "tts_gan"]
     table = gg.runs.read_results(tmp_path, "motion").set_index(["network", "series"])
-    assert len(table) == 8 and table["codes"].nunique() == 1
+    assert len(table) == 12 and table["codes"].nunique() == 1
     synthetic = generator.sample(1000, seed=1)[: result.table["codes"][0]]
     assert table.loc[("trained", "synthetic"), "S"] == judge.score(synthetic)["S"]
     assert table.loc[("untrained", "synthetic"), "S"] == judge.at(0).score(synthetic)["S"]
+    untrained = judge.transform(generator.at(0).sample(len(synthetic), seed=1))
+    row = table.loc[("trained", "synthetic, untrained")]
+    assert row["code_sd"] == pytest.approx(untrained.values.std(axis=0).mean())
+    assert row["pca_coverage"] < table.loc[("trained", "held-out"), "pca_coverage"]
     assert gg.runs.read_results(tmp_path).empty
 
 
