@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..plots.findings import (
+from ..plots.arms import (
     credit,
     dots_by_site,
     label_arms,
