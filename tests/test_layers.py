@@ -9,7 +9,7 @@ from pathlib import Path
 import gaussgan_lib as gg
 
 LAYERS = [
-    "series physics errors files",
+    "series units physics errors files",
     "data stats",
     "metrics postprocess nn",
     "models evaluation",

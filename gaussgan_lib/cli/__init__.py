@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError, TrainingDiverged
-from ..sweep import command as sweep
-from . import download, evaluate, generate
+from . import claims, download, evaluate, generate, sweep
 
 COMMANDS = {
     "evaluate": (evaluate, "judge synthetic data against real data"),
     "generate": (generate, "fit a model to a file and write synthetic data in the same form"),
     "download": (download, "fetch weather sites and motion archives"),
     "sweep": (sweep, "run a notebook for every location, seed and arm of a plan"),
+    "claims": (claims, "say which of the papers' claims a sweep's table bears out"),
 }
 # 1 and 3 are verdicts, so no failure may end with them.
 BAD_INPUT, CRASHED, INTERRUPTED = 2, 4, 130

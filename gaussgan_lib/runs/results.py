@@ -13,7 +13,7 @@ import pandas as pd
 
 from .. import __version__
 from ..errors import InputError
-from ..files import whole_file
+from ..files import checkout, whole_file
 from .identity import Run, to_json
 
 FORMAT_VERSION = 1
@@ -32,8 +32,7 @@ class Result:
 
 def project_folder() -> Path:
     """The checkout, or the working directory when the package is installed without one."""
-    checkout = Path(__file__).resolve().parents[2]
-    return checkout if (checkout / "papermill_runs").is_dir() else Path.cwd()
+    return checkout() or Path.cwd()
 
 
 def folder(results: str | Path | None = None) -> Path:

@@ -55,7 +55,7 @@ def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: str | Path) -> pd.DataFrame:
     """The inverse of `as_csv`."""
     text = dict.fromkeys(("location", "dataset", "activity", "source"), str)
     table = read_csv(path, dtype=text)

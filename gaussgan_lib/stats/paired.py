@@ -55,6 +55,16 @@ def paired_tests(
     return tests.join(higher.T.add_prefix("higher_")).sort_values("p_wilcoxon", kind="stable")
 
 
+def contrasts(rows: pd.DataFrame, metric: str, baseline: str = "full_model") -> pd.DataFrame:
+    """`paired_tests` for an unfinished sweep: each arm over the pairs that it has so far."""
+    pairs = [complete_pairs(rows, metric, arm, baseline) for arm in rows["arm"].unique()]
+    tests = [paired_tests(both, metric, baseline) for both in pairs if len(both)]
+    if not tests:
+        return pd.DataFrame()
+    joined = pd.concat(tests).sort_values("p_wilcoxon", kind="stable")
+    return joined.assign(p_holm=holm(joined["p_wilcoxon"]))
+
+
 def paired_differences(
     table: Any, metric: str, baseline: str = "full_model", stage: str | None = None
 ) -> pd.DataFrame:

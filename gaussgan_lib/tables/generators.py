@@ -1,11 +1,8 @@
 """Every generator on one line: the papers' metrics as multiples of real data's, and the verdict."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from ..runs import BASELINES, read_results
-from ..runs.results import project_folder
+from ..runs import BASELINES
 from .results import checked, final_rows, sources_of
 
 RATIOS = {
@@ -18,25 +15,17 @@ RATIOS = {
 GENERATORS = {"full_model": "statd2gan"} | {name: name for name in BASELINES}
 
 
-def campaign_runs() -> pd.DataFrame:
-    """The committed campaign's rows, without StatD2GAN's ablations; empty outside a checkout."""
-    path = Path(project_folder(), "papermill_runs", "results", "campaign.csv")
-    table = read_results(path) if path.exists() else pd.DataFrame(columns=["arm"])
-    return table[table["arm"].isin(GENERATORS)]
-
-
 def compare_generators(results: pd.DataFrame) -> pd.DataFrame:
-    """Mean metrics over mean floors at each model's final stage, so that 1 is like real data.
+    """A line for each generator in some weather runs, with its verdicts.
 
-    A generator without runs keeps its line, with 0 runs.
+    The metrics are means over mean floors at the model's final stage, so 1 is like real data.
     """
-    lines, source = {name: {"runs": 0} for name in GENERATORS.values()}, "no runs"
-    if len(results):
-        rows, source = final_rows(checked(results)), sources_of(results)
-        for arm, runs in rows[rows["arm"].isin(GENERATORS)].groupby("arm"):
-            lines[GENERATORS[arm]] = _line(runs)
-    table = pd.DataFrame.from_dict(lines, orient="index")
-    return table.rename_axis(columns=f"Data: {source}")
+    if results.empty:
+        return results
+    rows = final_rows(checked(results))
+    by_arm = rows[rows["arm"].isin(GENERATORS)].groupby("arm", sort=False)
+    table = pd.DataFrame.from_dict({GENERATORS[arm]: _line(runs) for arm, runs in by_arm}, "index")
+    return table.rename_axis(columns=f"Data: {sources_of(results)}")
 
 
 def _line(runs: pd.DataFrame) -> dict:

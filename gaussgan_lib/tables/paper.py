@@ -6,7 +6,7 @@ As in the paper, a metric is that of the calibrated stage unless the table says 
 import pandas as pd
 
 from ..models.arms import ARMS
-from ..stats.paired import PAIR, complete_pairs, holm, paired_tests
+from ..stats.paired import PAIR, contrasts
 from .results import checked, final_rows, sources_of
 from .table import ABSENT, Table, number, p_value
 
@@ -25,7 +25,10 @@ Parts = tuple[str, pd.DataFrame, pd.DataFrame]  # a caption, the numbers and the
 
 
 def paper_tables(results: pd.DataFrame) -> dict[int | str, Table]:
-    """The paper's tables by their numbers, and "verdicts", which it does not have."""
+    """The StatD2GAN paper's tables 3 to 11 by number, with "verdicts", from weather runs.
+
+    The sweep need not be finished: each arm is tested on the pairs that it has.
+    """
     results = checked(results)
     calibrated = results[results["stage"] == "calibrated"]
     ablations = calibrated[calibrated["arm"].isin(ARMS)]
@@ -84,16 +87,6 @@ def _floors(rows: pd.DataFrame) -> Parts:
     text = floors.map(number, form=".4f").rename(columns=names).rename_axis(["Location", "Source"])
     caption = "Floors: the distance of the real training years from the real held-out years."
     return caption, floors.reset_index(), text.reset_index()
-
-
-def contrasts(rows: pd.DataFrame, metric: str, baseline: str = "full_model") -> pd.DataFrame:
-    """`paired_tests` for an unfinished sweep: each arm over the pairs that it has so far."""
-    pairs = [complete_pairs(rows, metric, arm, baseline) for arm in rows["arm"].unique()]
-    tests = [paired_tests(both, metric, baseline) for both in pairs if len(both)]
-    if not tests:
-        return pd.DataFrame()
-    joined = pd.concat(tests).sort_values("p_wilcoxon", kind="stable")
-    return joined.assign(p_holm=holm(joined["p_wilcoxon"]))
 
 
 def _contrasts(rows: pd.DataFrame) -> Parts:

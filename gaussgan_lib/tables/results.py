@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, require_choice
 from ..metrics.scores import METRICS
 from ..models.arms import ARMS
 from ..postprocess.stages import STAGES
@@ -17,14 +17,21 @@ PAPER_ARMS = (*ARMS, "rcgan", "timegan")
 NUMBERS = [*METRICS, *(f"{metric}_floor" for metric in METRICS)]
 FEWEST_PAIRS = 6  # with five, the smallest two-sided p-value is 2 / 2**5 = 0.0625
 MOST_NAMED = 3
+COMMITTED = {"weather": "campaign.csv", "motion": "motion.csv"}
+
+
+def committed_results(experiment: str = "weather") -> pd.DataFrame:
+    """The project's own sweep of "weather" or "motion" runs; empty outside a checkout."""
+    require_choice("experiment", experiment, COMMITTED)
+    path = project_folder() / "papermill_runs" / "results" / COMMITTED[experiment]
+    return read_results(path, experiment) if path.exists() else pd.DataFrame()
 
 
 def find_results(results: str | Path | None = None) -> pd.DataFrame:
-    """`results`; by default those of `make run`, or failing them the committed campaign."""
+    """The weather runs in a folder or CSV; by default `make run`'s, else the committed ones."""
     table = read_results(results)
-    campaign = project_folder() / "papermill_runs" / "results" / "campaign.csv"
-    if table.empty and not results and campaign.exists():
-        table = read_results(campaign)
+    if table.empty and not results:
+        table = committed_results()
     if table.empty:
         raise InputError(
             f"There are no weather runs in {folder(results)}. Run `make run` or a sweep first."
@@ -34,18 +41,22 @@ def find_results(results: str | Path | None = None) -> pd.DataFrame:
 
 def checked(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its arms in the paper's order, if it is a tidy table of weather runs."""
-    labels = ROW_LABELS["weather"]
-    if absent := [name for name in [*labels, "source", *NUMBERS] if name not in table]:
+    require_columns(table, ROW_LABELS["weather"], NUMBERS)
+    place = {arm: place for place, arm in enumerate(ALL_ARMS)}
+    return table.sort_values("arm", key=lambda arms: arms.map(place), kind="stable")
+
+
+def require_columns(table: pd.DataFrame, labels: list[str], numbers: list[str]) -> None:
+    """Refuse a table unless `labels` tell its rows apart, and `numbers` are numbers."""
+    if absent := [name for name in [*labels, "source", *numbers] if name not in table]:
         raise InputError(f"The results lack the columns {', '.join(absent)}.")
     if table.empty:
         raise InputError("The results have no rows.")
-    if words := [name for name in NUMBERS if not pd.api.types.is_numeric_dtype(table[name])]:
+    if words := [name for name in numbers if not pd.api.types.is_numeric_dtype(table[name])]:
         raise InputError(f"The results' column {words[0]} does not hold numbers only.")
     if (repeated := table.duplicated(labels)).any():
         row = table.loc[repeated, labels].iloc[0]
         raise InputError(f"The results repeat {', '.join(f'{k} {v}' for k, v in row.items())}.")
-    place = {arm: place for place, arm in enumerate(ALL_ARMS)}
-    return table.sort_values("arm", key=lambda arms: arms.map(place), kind="stable")
 
 
 def sources_of(table: pd.DataFrame) -> str:

@@ -13,9 +13,9 @@ def test_generators_are_compared_at_their_final_stage():
     ]
     table = compare_generators(pd.DataFrame(rows).assign(verdict="different"))
     assert table.loc["statd2gan", ["runs", "ACF", "verdicts"]].tolist() == [2, 3, "2 different"]
-    assert table.loc["timegan", "runs"] == 0
+    assert list(table.index) == ["statd2gan"]
     assert "made up" in table.columns.name
 
 
-def test_no_runs_are_shown_as_such():
-    assert set(compare_generators(pd.DataFrame())["runs"]) == {0}
+def test_no_runs_give_an_empty_table():
+    assert compare_generators(pd.DataFrame()).empty

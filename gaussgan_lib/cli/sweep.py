@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from .engine import list_runs, sweep
-    from .plan import read_plan
+    from ..sweep.engine import list_runs, sweep
+    from ..sweep.plan import read_plan
 
     plan = read_plan(args.plan).changed(
         out=args.out, table=args.table, workers=args.workers, scheduler=args.scheduler

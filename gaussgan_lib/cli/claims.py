@@ -1,0 +1,24 @@
+"""`gaussgan claims`: which of the papers' claims a sweep bears out."""
+
+import argparse
+from textwrap import fill
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "tables", nargs="+", metavar="CSV", help="a weather or motion sweep's table"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..runs.table import read_table
+    from ..tables.claims import claims
+
+    for table in [claims(read_table(path)) for path in args.tables]:
+        print(fill(table.legend, 100), end="\n\n")
+        for row in table.text.to_dict("records"):
+            print(f"{row.pop('Outcome').upper()}: {row.pop('Claim')}")
+            for head, text in row.items():
+                print(fill(f"  {head:<11}{text}", 100, subsequent_indent=" " * 13))
+        print()
+    return 0

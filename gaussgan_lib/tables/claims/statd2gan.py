@@ -1,0 +1,189 @@
+"""The claims of Ozaytac and Karadag Atas (2026), each measured as their paper measures it."""
+
+from functools import partial
+
+import pandas as pd
+
+from ...models.arms import ARMS
+from ...stats.paired import contrasts
+from ..results import PAPER_ARMS, final_rows
+from ..table import p_value
+from .claim import Claim, Measured, span
+
+LEVEL = 0.05
+FEWEST_PAIRS = 9  # with fewer, no p-value can survive Holm's correction for eight arms
+COLLAPSED = 0.5  # of the held-out SD between weeks
+# no_calibration shares the full model's weights, and so its dependence.
+RETRAINED = [arm for arm in ARMS if arm not in ("full_model", "no_calibration")]
+OTHER_PARTS = [arm for arm in RETRAINED if arm not in ("no_D_sorted", "rank_D_sort")]
+TOO_FEW: Measured = (f"Fewer than {FEWEST_PAIRS} pairs", None)
+
+
+def _by_site(results: pd.DataFrame, arm: str, stage: str = "calibrated") -> pd.DataFrame:
+    """Means over seeds."""
+    rows = results[(results["arm"] == arm) & (results["stage"] == stage)]
+    return rows.groupby("location").mean(numeric_only=True)
+
+
+def _tests(results: pd.DataFrame, metric: str, arms: list[str]) -> pd.DataFrame | None:
+    """Table 8 for `arms`, if each has enough pairs. Holm corrects for all the ablations."""
+    family = ARMS if set(arms) <= set(ARMS) else ["full_model", *arms]
+    rows = results[(results["stage"] == "calibrated") & results["arm"].isin(family)]
+    tests = contrasts(rows, metric).reindex(index=arms, columns=["pairs", "median_diff", "p_holm"])
+    return tests if (tests["pairs"] >= FEWEST_PAIRS).all() else None
+
+
+def _raises(metric: str, arm: str, results: pd.DataFrame) -> Measured:
+    if (tests := _tests(results, metric, [arm])) is None:
+        return TOO_FEW
+    _, median, p = tests.loc[arm]
+    return f"{median:+.3f}, p {p_value(p)}", bool(median > 0 and p < LEVEL)
+
+
+def _ks_reaches_floor(results: pd.DataFrame) -> Measured:
+    arms = [arm for arm in PAPER_ARMS if arm != "no_calibration"]
+    cells = pd.concat([_by_site(results, arm) for arm in arms])
+    if cells.empty:
+        return "No calibrated GANs", None
+    gaps = cells["ks"] - cells["ks_floor"]
+    shares = gaps / cells["ks_floor"]
+    near = shares.abs() <= 0.02
+    sizes = f"{span(shares, '+.0%')}, which is {span(gaps, '+.4f')} in KS"
+    return f"{near.sum()} of {len(near)} are; gaps of {sizes}", bool(near.all())
+
+
+def _ks_tells_no_arm_apart(results: pd.DataFrame) -> Measured:
+    if (tests := _tests(results, "ks", RETRAINED)) is None:
+        return TOO_FEW
+    p = tests["p_holm"].min()
+    return f"Medians {span(tests['median_diff'], '+.4f')}; least p {p_value(p)}", bool(p >= LEVEL)
+
+
+def _no_other_part_matters(results: pd.DataFrame) -> Measured:
+    if (tests := _tests(results, "kendall_mae", OTHER_PARTS)) is None:
+        return TOO_FEW
+    worse = tests[(tests["median_diff"] > 0) & (tests["p_holm"] < LEVEL)]
+    named = [f"{arm} {median:+.3f}, p {p_value(p)}" for arm, _, median, p in worse.itertuples()]
+    return "; ".join(named) or f"None does; {span(tests['median_diff'], '+.3f')}", not named
+
+
+def _effect_depends_on_climate(results: pd.DataFrame) -> Measured:
+    without, full = (_by_site(results, arm)["kendall_mae"] for arm in ("no_D_sorted", "full_model"))
+    rise = (without / full - 1).dropna()
+    ours = ", ".join(f"{site} {share:+.0%}" for site, share in rise.items()) or "No pairs"
+    if not {"ankara", "dubai", "yakutsk"} <= set(rise.index):
+        return ours, None
+    return ours, bool(abs(rise["ankara"]) < 0.1 and min(rise["dubai"], rise["yakutsk"]) > 1)
+
+
+def _full_model_step(results: pd.DataFrame, metric: str, *stages: str) -> list[pd.Series]:
+    return [_by_site(results, "full_model", stage)[metric] for stage in stages]
+
+
+def _calibration_breaks_physics(results: pd.DataFrame) -> Measured:
+    raw, calibrated = _full_model_step(results, "violation_rate", "raw", "calibrated")
+    if raw.empty:
+        return "No runs of full_model", None
+    doubled = calibrated > 2 * raw
+    rates = f"{span(raw, '.1%')} raw, {span(calibrated, '.1%')} calibrated"
+    return f"{rates}; doubled at {doubled.sum()} of {len(raw)} sites", bool(doubled.all())
+
+
+def _projection_is_free(results: pd.DataFrame) -> Measured:
+    before, after = _full_model_step(results, "ks", "calibrated", "projected")
+    [left] = _full_model_step(results, "violation_rate", "projected")
+    if left.empty:
+        return "No runs of full_model", None
+    held = left.max() == 0 and (after - before).max() <= 0.003
+    return f"{span(left, '.1%')} left; KS {span(after - before, '+.4f')}", bool(held)
+
+
+def _seasons(arm: str, collapse: bool, results: pd.DataFrame) -> Measured:
+    means = _by_site(final_rows(results), arm, "projected")
+    if means.empty:
+        return f"No runs of {arm}", None
+    kept = means["between_sd"] / means["between_sd_floor"]
+    return f"{span(kept, '.0%')} of real", bool(kept.min() < COLLAPSED) == collapse
+
+
+SIGNIFICANT = "the median is above 0, with p < 0.05"
+CLAIMS = (
+    Claim(
+        "Calibration takes every architecture's KS distance to the floor.",
+        "Within 2% of it",
+        "each GAN's mean at each site is within 2%",
+        _ks_reaches_floor,
+    ),
+    Claim(
+        "Calibrated KS cannot tell the architectures apart.",
+        "Medians -0.0001 to +0.0001; least p 0.0565",
+        "no retrained ablation differs with p < 0.05",
+        _ks_tells_no_arm_apart,
+    ),
+    Claim(
+        "Without calibration, KS is worse.",
+        "+0.111, p <0.0001",
+        SIGNIFICANT,
+        partial(_raises, "ks", "no_calibration"),
+    ),
+    Claim(
+        "Removing the sorted critic raises the Kendall error.",
+        "+0.080, p 0.0091",
+        SIGNIFICANT,
+        partial(_raises, "kendall_mae", "no_D_sorted"),
+    ),
+    Claim(
+        "Removing any other part does not.",
+        "None does",
+        "no other ablation raises it with p < 0.05",
+        _no_other_part_matters,
+    ),
+    Claim(
+        "The sorted critic's effect depends on the climate.",
+        "ankara +0%, dubai +141%, yakutsk +115%",
+        "it is under 10% at Ankara, and over 100% at Dubai and Yakutsk",
+        _effect_depends_on_climate,
+    ),
+    Claim(
+        "That critic works through the marginals: giving it ranks raises the Kendall error too.",
+        "+0.088, p 0.0030",
+        SIGNIFICANT,
+        partial(_raises, "kendall_mae", "rank_D_sort"),
+    ),
+    Claim(
+        "Calibration, not the generator, breaks physics.",
+        "0.0% to 0.3% of hours raw, 3.8% to 6.1% calibrated",
+        "it more than doubles the full model's rate at every site",
+        _calibration_breaks_physics,
+    ),
+    Claim(
+        "Projection removes the violations at no real cost.",
+        "0.0% left; KS +0.0000 to +0.0029",
+        "none is left, and KS rises by 0.003 at most",
+        _projection_is_free,
+    ),
+    Claim(
+        "TimeGAN's weekly means collapse, unseen by pooled metrics.",
+        "Their SD is 0.4% of real at Ankara",
+        "their SD is under half of real at some site",
+        partial(_seasons, "timegan", True),
+    ),
+    Claim(
+        "So do RCGAN's.",
+        "2% of real at Ankara",
+        "the same",
+        partial(_seasons, "rcgan", True),
+    ),
+    Claim(
+        "StatD2GAN's do not.",
+        "76% to 80% of real at Ankara and Bergen",
+        "their SD is at least half of real at every site",
+        partial(_seasons, "full_model", False),
+    ),
+    Claim(
+        "RCGAN is a weak baseline: its Kendall error is above StatD2GAN's.",
+        "+0.199 to +0.284 at Bergen and Ankara",
+        SIGNIFICANT,
+        partial(_raises, "kendall_mae", "rcgan"),
+    ),
+)
