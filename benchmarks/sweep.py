@@ -70,8 +70,8 @@ def main() -> None:
     print(f"{args.runs} runs at {args.location}, {args.profile} profile")
     print(f"calls {calls[0]:.1f} s, one worker {one[0]:.1f} s, two workers {two[0]:.1f} s")
     wall, cpu = (one - calls) / args.runs
-    print(f"overhead a notebook, start-up included: {wall:.1f} s, {cpu:.1f} s of CPU (target: 6)")
-    print(f"two workers against one: {one[0] / two[0]:.2f} times as fast (target: 1.7)")
+    print(f"overhead a notebook, start-up included: {wall:.1f} s, {cpu:.1f} s of CPU")
+    print(f"two workers against one: {one[0] / two[0]:.2f} times as fast")
     print(f"same numbers: {ks[0].equals(ks[1])}")
 
 

@@ -21,6 +21,10 @@ def fit_or_load(name: str, train: Any, *, results: str | Path | None = None, **o
 
     A change of data, seed, profile, settings, monitor or the model's code fits anew. An
     interrupted fit continues from its checkpoint.
+
+    Args:
+        results: The folder to keep it in; see `folder`.
+        options: Those of `gg.fit`, apart from `checkpoint`.
     """
     return kept_model(name, train, results=results, **options)[0]
 

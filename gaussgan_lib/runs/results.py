@@ -22,7 +22,10 @@ LIBRARIES = ("numpy", "scipy", "scikit-learn", "xarray", "torch")
 
 @dataclass(frozen=True)
 class Result:
-    """A finished run. `models` holds its fitted models by name, unless it was read from a file."""
+    """A finished run: its rows in `table`, and in `run` its labels and settings.
+
+    `models` holds its fitted models by name, unless it was read from a file.
+    """
 
     run: Run
     table: pd.DataFrame

@@ -23,6 +23,9 @@ def read_results(results: str | Path | None = None, experiment: str = "weather")
     """The tidy table of a results folder, a sweep's folder or a CSV file; empty if none has run.
 
     Where a folder holds the same run under several settings, the latest counts.
+
+    Args:
+        experiment: Which runs to read: "weather" or "motion".
     """
     require_choice("experiment", experiment, ROW_LABELS)
     path, labels = folder(results), ROW_LABELS[experiment]

@@ -44,6 +44,8 @@ def weather_run(
         location: What `gg.weather` takes, or a split that is already loaded.
         arm: One of StatD2GAN's nine arms, or the name of a baseline. "no_calibration" is the
             full model with nothing done after training, so its three rows all hold the raw stage.
+        results: The folder for the model and the result; see `folder`.
+        years: The first and last year to use, as in `gg.weather`.
         settings: Changes to the profile by model name, such as `{"rcgan": {"width": 8}}`.
         samples: How many sequences to score: the paper's 5,000, or 300 at the smoke profile.
         verdict: Whether to run `gg.evaluate`.

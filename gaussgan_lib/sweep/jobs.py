@@ -1,24 +1,18 @@
 """From a plan's grid to jobs, each of which knows the key that its result must have."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
-from ..data.download import NAMES, download
-from ..data.download.archives import ARCHIVES
-from ..data.motion import motion
-from ..data.sites import SITES, as_point, find_site
-from ..data.store import motion_path, weather_path
-from ..errors import InputError, require_choice
+from ..errors import InputError
 from ..models.registry import resolve_profile
-from ..postprocess.stages import STAGES
-from ..runs.identity import Run, data_hash, digest
-from ..runs.motion import ROWS, describe_motion, motion_recipe
-from ..runs.weather import describe_weather, load_data, weather_recipe
-from .kernel import code_cells
+from ..runs.identity import Run, digest
+from .experiments import experiment_of, runs_of
+from .notebook import code_cells
 from .plan import SET_BY_THE_SWEEP, Plan, as_text
 
 
@@ -29,48 +23,22 @@ class Job:
     title: str
     parameters: dict[str, Any]
     run: Run | None
-    fewest_rows: int = 1
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """How one of the shipped notebooks turns its parameters into a run."""
-
-    axes: tuple[str, ...]
-    data_names: tuple[str, str]
-    recipe_names: tuple[str, ...]
-    load: Callable[..., Any]
-    recipe: Callable[..., dict[str, Any]]
-    describe: Callable[..., Run]
-    rows: int
-
-
-WEATHER = Experiment(
-    axes=("location", "seed", "arm"),
-    data_names=("location", "years"),
-    recipe_names=("seed", "arm", "profile", "settings", "samples", "verdict"),
-    load=load_data,
-    recipe=weather_recipe,
-    describe=describe_weather,
-    rows=len(STAGES),
-)
-MOTION = Experiment(
-    axes=("source", "activity", "seed"),
-    data_names=("source", "activity"),
-    recipe_names=("seed", "profile", "settings", "verdict"),
-    load=motion,
-    recipe=motion_recipe,
-    describe=describe_motion,
-    rows=ROWS,
-)
+    fewest_rows: int
 
 
 def jobs_of(plan: Plan, may_download: bool) -> list[Job]:
-    """Check every run's parameters, and only then fetch and read each data set, once."""
+    """A job for each point of the grid, in the order in which to run them."""
+    parameters = [_parameters(plan, point) for point in plan.points]
+    runs: Sequence[Run | None]
     if "result_file" in plan.parameters:
-        jobs = _own_jobs(plan)
+        runs, rows = _own_runs(plan, parameters), 1
     else:
-        jobs = _experiment_jobs(plan, _experiment_of(plan), may_download)
+        experiment = experiment_of(plan)
+        runs, rows = runs_of(experiment, parameters, may_download), experiment.rows
+    jobs = [
+        Job(_title(point), given, run, rows)
+        for point, given, run in zip(plan.points, parameters, runs, strict=True)
+    ]
     seen = set()
     for job in jobs:
         if (place := job.run.place if job.run else job.title) in seen:
@@ -80,75 +48,24 @@ def jobs_of(plan: Plan, may_download: bool) -> list[Job]:
     return sorted(jobs, key=lambda job: job.parameters.get("arm") == "no_calibration")
 
 
-def _experiment_of(plan: Plan) -> Experiment:
-    for experiment in (WEATHER, MOTION):
-        if {*experiment.data_names, *experiment.recipe_names, "results"} <= plan.parameters.keys():
-            for name in plan.points[0]:
-                require_choice("grid axis (others go under parameters)", name, experiment.axes)
-            return experiment
-    raise InputError(
-        f"{plan.notebook.name} needs a parameter `result_file`, to which its last cell writes "
-        "its results as JSON, or the parameters of a notebook in notebooks/sweep/."
-    )
-
-
-def _experiment_jobs(plan: Plan, experiment: Experiment, may_download: bool) -> list[Job]:
-    by_data: dict[str, list[tuple[str, dict[str, Any], dict[str, Any]]]] = {}
-    for point in plan.points:
-        given = _parameters(plan, point)
-        recipe = experiment.recipe(*(given[name] for name in experiment.recipe_names))
-        data_key = repr([given[name] for name in experiment.data_names])
-        by_data.setdefault(data_key, []).append((_title(point), given, recipe))
-        _require_known(given[experiment.data_names[0]])
-    jobs = []
-    for group in by_data.values():
-        name, detail = (group[0][1][key] for key in experiment.data_names)
-        if needs_download(name):
-            if not may_download:
-                jobs += [Job(title, given, None) for title, given, _ in group]
-                continue
-            download(name, detail if experiment is WEATHER else None)
-        data = experiment.load(name, detail)
-        hashed = data_hash(data)
-        for title, given, recipe in group:
-            labels = {axis: given[axis] for axis in experiment.axes if axis in ("seed", "arm")}
-            run = experiment.describe(data, recipe | {"data_hash": hashed}, **labels)
-            jobs.append(Job(title, given, run, experiment.rows))
-    return jobs
-
-
-def _require_known(name: Any) -> None:
-    if name is not None and not as_point(name) and not Path(str(name)).is_file():
-        require_choice("data set or file", str(name).strip().lower(), NAMES)
-
-
-def needs_download(name: Any) -> bool:
-    text = str(name).strip().lower()
-    if text in ARCHIVES:
-        return not motion_path(text).exists()
-    if text in SITES or as_point(name):
-        return not weather_path(find_site(name)[0]).exists()
-    return False
-
-
-def _own_jobs(plan: Plan) -> list[Job]:
+def _own_runs(plan: Plan, parameters: list[dict[str, Any]]) -> list[Run]:
     """A user's notebook is known by its code, its parameters and the files that they name."""
-    code = digest([cell.source for cell in code_cells(plan.notebook)])
-    hashes: dict[Path, str] = {}
-    jobs = []
-    for point in plan.points:
-        given = _parameters(plan, point)
+    code, hash_once = digest([cell.source for cell in code_cells(plan.notebook)]), cache(_file_hash)
+    runs = []
+    for point, given in zip(plan.points, parameters, strict=True):
         files = {name: file for name, value in given.items() if (file := _file(plan, value))}
-        for file in set(files.values()) - hashes.keys():
-            with file.open("rb") as content:
-                hashes[file] = file_digest(content, "sha256").hexdigest()
         settings = {
             "code": code,
             "parameters": {name: given[name] for name in given if name not in [*point, *files]},
-            "data_hash": digest({name: hashes[file] for name, file in files.items()}),
+            "data_hash": digest({name: hash_once(file) for name, file in files.items()}),
         }
-        jobs.append(Job(_title(point), given, Run("notebook", point, settings)))
-    return jobs
+        runs.append(Run("notebook", point, settings))
+    return runs
+
+
+def _file_hash(file: Path) -> str:
+    with file.open("rb") as content:
+        return file_digest(content, "sha256").hexdigest()
 
 
 def _parameters(plan: Plan, point: dict[str, Any]) -> dict[str, Any]:

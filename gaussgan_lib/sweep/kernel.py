@@ -1,6 +1,5 @@
 """Executing one notebook. Workers import this module alone, so it stays light."""
 
-import ast
 import os
 import sys
 from collections.abc import Mapping
@@ -15,8 +14,6 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from traitlets.config import Config
 
-from ..errors import InputError
-
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 LONGEST_SOCKET_FOLDER = 90
 # Imports are most of a short run. They are quicker with no debugger and fewer garbage collections.
@@ -24,33 +21,6 @@ LAUNCHER = (
     "import gc, runpy, sys; gc.set_threshold(20_000); sys.modules['debugpy'] = None; "
     "runpy.run_module('ipykernel_launcher', run_name='__main__')"
 )
-
-
-def code_cells(notebook: Path) -> list[Any]:
-    try:
-        cells = nbformat.read(notebook, as_version=4).cells
-    except OSError as error:
-        raise InputError(f"Cannot read the notebook {notebook}: {error.strerror}.") from error
-    except (AttributeError, ValueError, nbformat.ValidationError) as error:
-        raise InputError(f"{notebook} is not a Jupyter notebook.") from error
-    return [cell for cell in cells if cell.cell_type == "code"]
-
-
-def notebook_parameters(notebook: Path) -> dict[str, Any]:
-    """The names and values in the cell tagged `parameters`."""
-    tagged = [
-        cell for cell in code_cells(notebook) if "parameters" in cell.metadata.get("tags", [])
-    ]
-    if not tagged:
-        raise InputError(f"{notebook.name} has no cell tagged `parameters`.")
-    try:
-        lines: list[Any] = ast.parse(tagged[0].source).body
-        names = [getattr(line, "target", None) or line.targets[0] for line in lines]
-        return {n.id: ast.literal_eval(line.value) for n, line in zip(names, lines, strict=True)}
-    except (AttributeError, SyntaxError, ValueError) as error:
-        raise InputError(
-            f"The parameters cell of {notebook.name} may only give plain values to names."
-        ) from error
 
 
 def execute(

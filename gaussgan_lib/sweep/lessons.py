@@ -17,7 +17,8 @@ from ..models.base import require_seed
 from ..models.registry import resolve_profile
 from ..runs import ALL_ARMS
 from ..runs.results import folder, project_folder
-from .kernel import execute, notebook_parameters
+from .kernel import execute
+from .notebook import notebook_parameters
 
 LESSONS = "0[1-5]_*.ipynb"
 PROFILES = ("smoke", "laptop", "paper")

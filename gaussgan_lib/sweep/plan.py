@@ -10,7 +10,7 @@ from typing import Any, Self
 import yaml
 
 from ..errors import InputError, require_choice
-from .kernel import notebook_parameters
+from .notebook import notebook_parameters
 from .yaml12 import Loader
 
 MOST_RUNS = 100_000

@@ -29,6 +29,7 @@ class Table:
 
     @property
     def legend(self) -> str:
+        """The caption, with the data's source."""
         absent = " These results hold none of the runs that it needs." * self.text.empty
         return f"{self.caption}{absent} Data: {self.source}."
 

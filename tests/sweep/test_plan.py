@@ -4,7 +4,7 @@ import pytest
 
 import gaussgan_lib as gg
 from gaussgan_lib.cli import main
-from gaussgan_lib.sweep import jobs
+from gaussgan_lib.sweep import experiments, jobs
 from gaussgan_lib.sweep.plan import read_plan
 
 CHECKOUT = Path(__file__).parents[2]
@@ -17,12 +17,20 @@ def downloads(tmp_path, monkeypatch):
     """No data is at hand, and a download is only noted."""
     asked = []
     monkeypatch.setenv("GAUSSGAN_DATA", str(tmp_path / "data"))
-    monkeypatch.setattr(jobs, "download", lambda name, years: asked.append(name))
+    monkeypatch.setattr(experiments, "download", lambda name, years: asked.append(name))
     return asked
 
 
 @pytest.mark.parametrize(
-    ("name", "runs"), [("smoke", 12), ("laptop", 350), ("paper", 275), ("motion", 8)]
+    ("name", "runs"),
+    [
+        ("smoke", 12),
+        ("laptop", 350),
+        ("paper", 275),
+        ("motion", 8),
+        ("paper_running", 1),
+        ("paper_jumping", 1),
+    ],
 )
 def test_a_dry_run_lists_each_shipped_plan_and_touches_nothing(
     name, runs, tmp_path, capsys, downloads
