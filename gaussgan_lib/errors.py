@@ -5,7 +5,14 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the cause and, where it can, the fix."""
+    """Bad input. The message is one line that names the cause and, where it can, the fix.
+
+    It is a `ValueError`. The `gaussgan` command prints it and exits with status 2.
+    """
+
+
+class WriteError(InputError, OSError):
+    """A file could not be written. Whatever was there before is untouched."""
 
 
 class TrainingDiverged(RuntimeError):

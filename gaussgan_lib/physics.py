@@ -27,6 +27,7 @@ CIRCULAR_PAIRS = (("wind_dir_sin", "wind_dir_cos"), ("hour_sin", "hour_cos"))
 BASE_VARIABLES = ["temperature", "dew_point", "pressure", "u", "v"]
 DEW_POINT_TOLERANCE = 0.1  # K by which the dew point may exceed the temperature
 ZERO_CELSIUS = 273.15
+MAGNUS_SLOPE, MAGNUS_OFFSET = 17.625, 243.04
 
 
 def is_weather(channels: Sequence[str]) -> bool:
@@ -47,8 +48,15 @@ def scalar_channels(channels: Sequence[str]) -> list[int]:
 
 def relative_humidity(temperature: np.ndarray, dew_point: np.ndarray) -> np.ndarray:
     """Per cent, from degrees Celsius, by the Magnus formula."""
-    exponent = dew_point / (243.04 + dew_point) - temperature / (243.04 + temperature)
-    return np.clip(100 * np.exp(17.625 * exponent), 0, 100)
+    exponent = dew_point / (MAGNUS_OFFSET + dew_point) - temperature / (MAGNUS_OFFSET + temperature)
+    return np.clip(100 * np.exp(MAGNUS_SLOPE * exponent), 0, 100)
+
+
+def dew_point_at(temperature: np.ndarray, humidity: np.ndarray) -> np.ndarray:
+    """The inverse of `relative_humidity`."""
+    gamma = np.log(humidity.clip(0.01) / 100)
+    gamma += MAGNUS_SLOPE * temperature / (MAGNUS_OFFSET + temperature)
+    return MAGNUS_OFFSET * gamma / (MAGNUS_SLOPE - gamma)
 
 
 def vapour_pressure_deficit(temperature: np.ndarray, humidity: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ import pandas as pd
 import xarray as xr
 
 from .errors import InputError
+from .units import require_same_units
 
 DIMS = ("sequence", "time", "channel")
 JITTER = 0.05  # how far from a step two stamps may be and still count as neighbours
@@ -38,6 +39,10 @@ def units_of(series: xr.DataArray) -> list[str]:
     return [str(unit) for unit in series["units"].values]
 
 
+def units_by_channel(series: xr.DataArray) -> dict[str, str]:
+    return dict(zip(channels_of(series), units_of(series), strict=True))
+
+
 def source_of(series: xr.DataArray) -> str:
     return str(series.attrs.get("source", "user data"))
 
@@ -45,8 +50,7 @@ def source_of(series: xr.DataArray) -> str:
 def to_numpy(values: Any, what: str = "data") -> np.ndarray:
     """Numbers as float64, from anything array-like, torch tensors on any device included."""
     if hasattr(values, "detach"):
-        values = values.detach().cpu().double()
-        return values.numpy()
+        return values.detach().cpu().double().numpy()
     try:
         return np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -69,6 +73,14 @@ def labelled(
         },
         attrs={name: value for name, value in attrs.items() if value is not None},
     )
+
+
+def padded(sequences: Sequence[np.ndarray]) -> np.ndarray:
+    """(time, channel) arrays of unequal length as one array, with NaN after the shorter ones."""
+    values = np.full((len(sequences), max(map(len, sequences)), sequences[0].shape[1]), np.nan)
+    for row, sequence in zip(values, sequences, strict=True):
+        row[: len(sequence)] = sequence
+    return values
 
 
 def as_sequences(data: Any, what: str = "data") -> xr.DataArray:
@@ -144,9 +156,8 @@ class Schema:
         """`data` with these channels in this order: by name, or by position if a side has none."""
         data = as_sequences(data, what)
         names = channels_of(data)
-        if unnamed_channels(len(names)) in (names, self.channels) and len(names) == len(
-            self.channels
-        ):
+        is_unnamed = unnamed_channels(len(names)) in (names, self.channels)
+        if is_unnamed and len(names) == len(self.channels):
             data = data.assign_coords(channel=self.channels)
         elif set(self.channels) <= set(names):
             data = data if names == self.channels else data.sel(channel=self.channels)
@@ -158,6 +169,8 @@ class Schema:
                 f"but the real ones have {self.length}."
             )
         require_step(data, self.step_seconds)
+        units = dict(zip(self.channels, self.units, strict=True))
+        require_same_units(units, units_by_channel(data), what)
         return data.assign_coords(units=("channel", self.units))
 
     def _describe_mismatch(self, data: xr.DataArray, what: str) -> str:

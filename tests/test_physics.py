@@ -25,19 +25,8 @@ def test_tendency_never_reaches_across_a_gap():
         {"temperature": 10, "dew_point": 5, "pressure": 1000 + time.hour, "u": 3, "v": 4}, time
     )
     record = physics.weather_record(base)
-    assert record.sel(channel="pressure_tendency").values.tolist() == [
-        0,
-        0,
-        0,
-        3,
-        3,
-        0,
-        0,
-        0,
-        3,
-        3,
-        3,
-    ]
+    tendency = record.sel(channel="pressure_tendency").values
+    assert tendency.tolist() == [0, 0, 0, 3, 3, 0, 0, 0, 3, 3, 3]
     wind = record.sel(channel=["wind_speed", "wind_dir_sin", "wind_dir_cos"])
     np.testing.assert_allclose(wind[0], [5, 0.6, 0.8])
     np.testing.assert_allclose(record.sel(channel="hour_sin")[3], np.sqrt(0.5))

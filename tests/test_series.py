@@ -69,3 +69,10 @@ def test_columns_named_train_and_test_are_only_channels():
     index = pd.MultiIndex.from_product([range(4), range(5)])
     frame = pd.DataFrame(VALUES.reshape(20, 3), index, ["train", "test", "bus"])
     np.testing.assert_array_equal(as_sequences(frame), VALUES)
+
+
+def test_sequences_labelled_with_other_units_are_refused():
+    schema = Schema.of(labelled(VALUES, ["a", "b", "c"], ["°C", "kW", ""]))
+    assert schema.match(labelled(VALUES, ["a", "b", "c"], ["degC", "", "m"])).shape == VALUES.shape
+    with pytest.raises(InputError, match="'b' is in kW in the real data, but in MW"):
+        schema.match(labelled(VALUES, ["b", "a", "c"], ["MW", "°C", ""]))

@@ -1,9 +1,7 @@
 """gaussgan evaluate REAL SYNTHETIC"""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from ..errors import InputError
 from . import inputs
 
 EXIT_STATUS = {"consistent": 0, "different": 1, "copied": 1, "inconclusive": 3}
@@ -33,10 +31,7 @@ def run(args: Namespace) -> int:
     synthetic = read(args.synthetic, **options, like=real)
     report = evaluate(*pair(real, synthetic, args.length, args.stride, args.weather))
     if args.html:
-        try:
-            with whole_file(Path(args.html)) as draft:
-                draft.write_text(report.to_html(), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {args.html}: {error.strerror}.") from error
+        with whole_file(args.html) as draft:
+            draft.write_text(report.to_html(), encoding="utf-8")
     print(report.to_json() if args.json else report)
     return EXIT_STATUS[report.verdict]

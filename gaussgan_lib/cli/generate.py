@@ -2,7 +2,6 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from ..errors import InputError
 from . import inputs
@@ -24,13 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..data.directions import restored, unwrapped
+    from ..data.generated import restored, unwrapped
     from ..data.pairing import as_weather_if_it_is
     from ..data.read import read
     from ..data.split import split
     from ..data.write import write, writer_for
     from ..models.registry import fit, model_class
-    from .period import period
+    from .period import period, simulate_at
 
     writer_for(args.out)
     inputs.require_new(args.out, args.real)
@@ -48,29 +47,17 @@ def run(args: Namespace) -> int:
         stamps = period(real, data.train.attrs["step_seconds"], args.start, args.end)
 
     print(data, file=sys.stderr)
-    model = fit(args.model, data.train, seed=args.seed, profile=args.profile, progress=_watched())
+    is_watched = sys.stderr.isatty()
+    model = fit(args.model, data.train, seed=args.seed, profile=args.profile, progress=is_watched)
     if stamps is None:
         samples = model.sample(args.count or len(data.train) + len(data.test), seed=args.seed)
         what = f"{len(samples):,} sequences of {samples.sizes['time']} steps"
     else:
-        samples = _simulate(model, stamps, args.seed)
+        samples = simulate_at(model, stamps, args.seed)
         what = f"{len(samples):,} steps"
-    print(f"Wrote {what} from {args.model} to {write(restored(samples, real), args.out, real)}")
+    path = write(restored(samples, real), args.out, like=real)
+    print(f"Wrote {what} from {args.model} to {path}")
     return 0
-
-
-def _watched() -> bool:
-    return sys.stderr.isatty()
-
-
-def _simulate(model: Any, stamps: Any, seed: int) -> Any:
-    """Models take equal steps, so calendar months are simulated at their mean length."""
-    import pandas as pd
-
-    first = pd.Timestamp(stamps[0])
-    last = first + (len(stamps) + 1) * pd.Timedelta(seconds=model.schema.step_seconds)
-    series = model.simulate(first, last, seed=seed)[: len(stamps)]
-    return series.assign_coords(time=stamps)
 
 
 def _require_one_plan(args: Namespace, can_simulate: bool, is_dated: bool) -> None:

@@ -1,5 +1,7 @@
 """The time stamps of a generated series."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -37,6 +39,13 @@ def period(real: xr.DataArray, step: float, start: str | None, end: str | None) 
         raise InputError(f"--end must come after the start, which is {begins}.")
     require_size(count, real.sizes["channel"], "Choose a shorter period.")
     return later(origin, first + np.arange(count), step)
+
+
+def simulate_at(model: Any, stamps: np.ndarray, seed: int) -> xr.DataArray:
+    """Models take equal steps, so calendar months are simulated at their mean length."""
+    first = pd.Timestamp(stamps[0])
+    last = first + (len(stamps) + 1) * pd.Timedelta(seconds=model.schema.step_seconds)
+    return model.simulate(first, last, seed=seed)[: len(stamps)].assign_coords(time=stamps)
 
 
 def _moment(text: str, option: str, zone: str | None, edge: str) -> np.datetime64:

@@ -9,10 +9,9 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.io import loadmat
 
 from ..errors import InputError, require_choice
-from ..series import labelled
+from ..series import labelled, padded
 from .download.archives import ARCHIVES, download_archive
 from .simulate_motion import GAITS, RATE, simulate_motion
 from .split import Split
@@ -51,19 +50,23 @@ def motion(
     """Three-second windows of acceleration, with whole subjects held out.
 
     Args:
-        source: "unimib", "motionsense", "simulated", or the path of either archive. By default
-            MotionSense if it is in the data folder, else the simulator.
-        activity: By default Running for UniMiB, else Jogging.
-        standardise: Give each window mean 0 and SD 1 in each channel, as the paper does;
-            otherwise values are in m/s².
+        source: `"unimib"`, `"motionsense"`, `"simulated"`, or the path of either archive. By
+            default MotionSense if it is in the data folder, else the simulator. A named archive
+            is downloaded once.
+        activity: Such as `"Walking"`. By default Running for UniMiB, else Jogging.
+        standardise: Give each window mean 0 and SD 1 in each channel, as the Gaussian GAN paper
+            does; otherwise values are in m/s².
         seed: Of the simulator.
+
+    Returns:
+        A `Split` of (sequence, 150, 3) windows at 50 Hz, whose coordinate `group` is the subject.
     """
     if source is None:
         source = "motionsense" if motion_path("motionsense").exists() else "simulated"
     name = str(source).strip().lower()
     if name == "simulated":
         kind, activity = name, _choose(activity or "Jogging", GAITS)
-        windows = _cut_records(list(simulate_motion(activity, seed=seed).items()))
+        windows = _cut_records(simulate_motion(activity, seed))
     else:
         if name not in ARCHIVES and not Path(source).expanduser().is_file():
             require_choice("motion data set or file", str(source), [*ARCHIVES, "simulated"])
@@ -113,6 +116,8 @@ def _read_archive(path: Path, activity: str | None) -> tuple[str, str, xr.DataAr
 
 
 def _unimib(archive: ZipFile, activity: str) -> xr.DataArray:
+    from scipy.io import loadmat
+
     def matrix(name: str) -> np.ndarray:
         member = next(it for it in archive.namelist() if it.endswith(f"/{name}.mat"))
         return loadmat(BytesIO(archive.read(member)))[name]
@@ -144,13 +149,9 @@ def _motionsense(archive: ZipFile, activity: str) -> xr.DataArray:
 
 
 def _cut_records(records: list[tuple[int, np.ndarray]]) -> xr.DataArray:
-    padded = np.full((len(records), max(len(values) for _, values in records), 3), np.nan)
-    for row, (_, values) in zip(padded, records, strict=True):
-        row[: len(values)] = values
-    subjects = [subject for subject, _ in records]
-    return cut_each(
-        _acceleration(padded).assign_coords(group=("sequence", subjects)), LENGTH, STRIDE
-    )
+    subjects, values = zip(*records, strict=True)
+    sequences = _acceleration(padded(values)).assign_coords(group=("sequence", list(subjects)))
+    return cut_each(sequences, LENGTH, STRIDE)
 
 
 def _acceleration(values: np.ndarray) -> xr.DataArray:

@@ -7,8 +7,15 @@ import xarray as xr
 
 from ..errors import InputError
 from ..physics import CHANNELS, is_weather
-from ..series import channels_of, labelled, require_step, units_of, unnamed_channels
-from .quantities import standard_unit
+from ..series import (
+    channels_of,
+    labelled,
+    require_step,
+    units_by_channel,
+    units_of,
+    unnamed_channels,
+)
+from ..units import require_same_units
 from .read.options import plain
 from .split import Split, split
 from .steps import is_dated, on_grid
@@ -41,13 +48,12 @@ def pair(
     weather: bool | None = None,
 ) -> tuple[Split, xr.DataArray]:
     """The split real data and the synthetic windows, from two results of `read`."""
-    synthetic = on_grid(synthetic) if synthetic.ndim == 2 else synthetic
-    ours, theirs = channels_of(real), channels_of(synthetic)
+    theirs = channels_of(synthetic)
     is_timed = is_dated(synthetic) or "start" in synthetic.coords
-    if weather is None and not (is_weather(theirs) or (is_timed and not lacking(theirs))):
-        weather = False
-    elif weather is None and is_weather(theirs) and not lacking(ours):
+    if weather is None and is_weather(theirs) and not lacking(channels_of(real)):
         weather = True
+    elif weather is None and not is_weather(theirs) and (lacking(theirs) or not is_timed):
+        weather = False
     real = as_weather_if_it_is(real, weather)
     data = split(real, whole_length(synthetic) if length is None else length, stride)
     if _lacks_first_tendencies(synthetic, data.train):
@@ -60,10 +66,8 @@ def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
     """A synthetic record or set of sequences, cut as the real data was."""
     synthetic = on_grid(synthetic) if synthetic.ndim == 2 else synthetic
     require_step(synthetic, data.train.attrs.get("step_seconds"))
-    if (
-        _lacks_first_tendencies(synthetic, data.train)
-        and data.train.values[:, :TENDENCY_HOURS, -1].any()
-    ):
+    first_tendencies = data.train.values[:, :TENDENCY_HOURS, -1]
+    if _lacks_first_tendencies(synthetic, data.train) and first_tendencies.any():
         raise InputError(
             "A file of separate weather windows cannot hold their first pressure tendencies. "
             "Pass the samples themselves, or judge the file with `gaussgan evaluate`."
@@ -102,15 +106,11 @@ def _lacks_first_tendencies(synthetic: xr.DataArray, real: xr.DataArray) -> bool
 
 def _with_channels_of(synthetic: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
     """Names are matched in any letter case; columns that the real data lacks are left out."""
-    spelling = {plain(name): name for name in channels_of(real)}
-    units = dict(zip(channels_of(real), units_of(real), strict=True))
+    units = units_by_channel(real)
+    spelling = {plain(name): name for name in units}
     names = [it if it in units else spelling.get(plain(it), it) for it in channels_of(synthetic)]
-    for name, unit in zip(names, units_of(synthetic), strict=True):
-        if unit and units.get(name) and standard_unit(unit) != standard_unit(units[name]):
-            raise InputError(
-                f"{name!r} is in {units[name]} in the real data, but in {unit} in the synthetic."
-            )
     synthetic = synthetic.assign_coords(channel=names)
+    require_same_units(units, units_by_channel(synthetic), "synthetic data")
     if set(units) < set(names) and list(units) != unnamed_channels(len(units)):
         return synthetic.sel(channel=list(units))
     return synthetic
@@ -122,10 +122,9 @@ def _synthetic_weather(series: xr.DataArray, pressure: str | None) -> xr.DataArr
     # Laid end to end, days apart and at their own hours, the sequences convert as one record.
     count, steps, _ = series.shape
     start = series["start"].values.astype("datetime64[s]")
-    days = np.arange(count).astype("datetime64[D]") + np.arange(count) * (steps // 24 + 2)
-    time = (days + (start - start.astype("datetime64[D]")))[:, None] + np.arange(steps).astype(
-        "m8[h]"
-    )
+    time_of_day = start - start.astype("datetime64[D]")
+    days = (np.arange(count) * (steps // 24 + 3)).astype("datetime64[D]")
+    time = (days + time_of_day)[:, None] + np.arange(steps).astype("timedelta64[h]")
     flat = labelled(series.values.reshape(count * steps, -1), channels_of(series), units_of(series))
     record = eleven_channels(flat.assign_coords(time=time.ravel()), pressure, checked=False)
     values = record.values.reshape(count, steps, -1)

@@ -1,4 +1,4 @@
-"""The names and units under which weather arrives."""
+"""The names under which weather arrives, and how its units convert."""
 
 import re
 from typing import Any
@@ -10,22 +10,6 @@ TEMPERATURE = {"°C": (1, 0), "K": (1, -ZERO_CELSIUS), "°F": (5 / 9, -160 / 9)}
 PRESSURE = {"hPa": (1, 0), "Pa": (0.01, 0), "kPa": (10, 0), "inHg": (33.8639, 0)}
 SPEED = {"m/s": (1, 0), "km/h": (1 / 3.6, 0), "mph": (0.44704, 0), "kn": (1852 / 3600, 0)}
 ANGLE, SHARE = {"°": (1, 0)}, {"%": (1, 0)}
-SPELLINGS = {
-    "°C": "°c c ℃ ºc degc celsius degreescelsius degreecelsius degreesc",
-    "K": "k kelvin",
-    "°F": "°f f degf fahrenheit",
-    "hPa": "hpa mb mbar millibar",
-    "Pa": "pa",
-    "kPa": "kpa",
-    "inHg": "inhg",
-    "m/s": "m/s ms**-1 ms-1 ms^-1 mps",
-    "km/h": "km/h kmh kph",
-    "mph": "mph mp/h",
-    "kn": "kn kt kts knots",
-    "°": "° º deg degree degrees degreetrue",
-    "%": "% percent",
-}
-OTHER_UNITS = "w kw mw wh kwh mwh kvar mv hz mm cm km kg ms m/s² m/s2 w/m² w/m2 ppm bpm rpm bar"
 
 # Each quantity's units, and its names. "name:unit" is a name whose source fixes the unit.
 QUANTITIES: dict[str, tuple[dict[str, Any], str]] = {
@@ -52,23 +36,11 @@ QUANTITIES: dict[str, tuple[dict[str, Any], str]] = {
         "wind_direction_10m:° winddirection_10m:° wind_direction:° wind_dir:° wd10m:°",
     ),
 }
-_UNITS = {word: unit for unit, words in SPELLINGS.items() for word in words.split()}
 _NAMES = {
     entry.partition(":")[0]: (quantity, entry.partition(":")[2])
     for quantity, (_, entries) in QUANTITIES.items()
     for entry in entries.split()
 }
-
-
-def standard_unit(unit: str) -> str:
-    """One spelling for each weather unit; other units are left as they are."""
-    return _UNITS.get(re.sub(r"[\s_]", "", unit.lower()), unit)
-
-
-def is_known_unit(text: str) -> bool:
-    """Single letters are more often names than units, so only K counts."""
-    known = standard_unit(text) in SPELLINGS or text.lower() in OTHER_UNITS.split()
-    return known and (text == "K" or not re.fullmatch("[a-zA-Z]", text))
 
 
 def quantity_of(name: str) -> str | None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.signal import lfilter
 
 from ..physics import weather_record
 
@@ -68,4 +67,6 @@ def simulate_weather(
 
 
 def _decay(impulses: np.ndarray, hours: float) -> np.ndarray:
+    from scipy.signal import lfilter  # half a second to import, which real data does not need
+
     return lfilter([1], [1, -np.exp(-1 / hours)], impulses)

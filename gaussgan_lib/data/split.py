@@ -18,16 +18,30 @@ RAGGED_END = np.timedelta64(7, "D")  # so few days into a year do not make it a 
 BLOCKS = 10
 FEWEST_HELD_OUT = 5  # windows side by side, which a verdict needs
 MOST_NAMED_GROUPS = 50  # more sequences than this are grouped in as many blocks
-SHAPES = (DIMS, DIMS[1:])
 
 
 class Split:
-    """`train` and `test`, each (sequence, time, channel) in the user's units.
+    """Real data in two parts: one to fit a model on, and one to judge it by.
 
-    Groups are the units that are independent of each other, such as subjects or years.
+    `split`, `weather` and `motion` return one. Build it yourself from windows that you have
+    split already; nothing then checks that the two parts do not overlap.
+
+    Args:
+        train: (sequence, time, channel), as an array, tensor, DataArray, or frame indexed by
+            (sequence, time). No value may be missing.
+        test: The held-out sequences, with the same length, channels and units.
+        train_groups: A label for each training sequence. Groups are the units that are
+            independent of each other, such as subjects or years.
+        test_groups: The same for the held-out sequences.
+
+    Attributes:
+        train: A DataArray of (sequence, time, channel), in float64 and the user's units, with
+            the coordinates `channel`, `units` and, where it is known, `group`.
+        test: The held-out part, in the same form.
+        stride: The steps between two windows where `split` cut them, else None.
     """
 
-    stride: int | None = None  # between windows, where `split` cut them
+    stride: int | None = None
 
     def __init__(
         self, train: Any, test: Any, train_groups: Any = None, test_groups: Any = None
@@ -39,6 +53,7 @@ class Split:
 
     @property
     def source(self) -> str:
+        """The name of the data, which every figure and result repeats."""
         return source_of(self.train)
 
     @property
@@ -90,8 +105,13 @@ def split(
 
     Args:
         data: What `read` returns, or anything that it takes, with its `options`.
-        length, stride: In steps; by default chosen from the time step and the amount of data.
-        groups: The subject of each sequence.
+        length: Steps in a window. By default a week of hourly data or a day of finer data, and
+            less where the record is short. Ten or more equal sequences are taken whole.
+        stride: Steps between two windows. By default a day, or a seventh of the length.
+        groups: The subject of each sequence of a (sequence, time, channel) array.
+
+    Returns:
+        A `Split` whose two parts share no value.
     """
     series = data if _is_ready(data) and not options else read(data, **options)
     if groups is not None:
@@ -102,7 +122,8 @@ def split(
         series = _as_record(series)
     series = on_grid(series) if series.ndim == 2 else series
     length, stride = choose_window(series, length, stride)
-    parts = (_split_record if series.ndim == 2 else _split_sequences)(series, length, stride)
+    divide = _split_record if series.ndim == 2 else _split_sequences
+    parts = divide(series, length, stride)
     for part, name in zip(parts, ("training", "held-out"), strict=True):
         if not len(part):
             raise InputError(_why_empty(series, part, name, stride))
@@ -114,7 +135,7 @@ def split(
 def _is_ready(data: Any) -> bool:
     """Whether `data` is ours already. A second pass through `read` could undo its options."""
     is_ours = isinstance(data, xr.DataArray) and "source" in data.attrs and "units" in data.coords
-    return is_ours and data.dims in SHAPES and data.size > 0 and data.dtype == np.float64
+    return is_ours and data.dims in (DIMS, DIMS[1:]) and data.size > 0 and data.dtype == np.float64
 
 
 def _as_record(sequences: xr.DataArray) -> xr.DataArray:

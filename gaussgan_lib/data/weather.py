@@ -25,7 +25,7 @@ def load_weather(
     provider: str | None = None,
     **options: Any,
 ) -> xr.DataArray:
-    """The whole (time, channel) record behind `weather`."""
+    """The whole (time, channel) record of eleven channels that `weather` splits."""
     years = as_years(years)
     if source is None:
         source = "plymouth" if weather_path("plymouth").exists() else "simulated"
@@ -87,12 +87,18 @@ def weather(
     """Weeks of the eleven weather channels, with the last two calendar years held out.
 
     Args:
-        source: A site's name, (latitude, longitude), files, a frame, or "simulated". By default
-            Plymouth if it is in the data folder, else the simulator. Sites are downloaded once.
-        years: (first, last), both included.
-        length, stride: 168 and 24 hours; a record of under 40 weeks gets shorter windows.
+        source: A site's name, `(latitude, longitude)`, files, a frame, `"simulated"` or
+            `"simulated_continental"`. By default Plymouth if it is in the data folder, else the
+            simulator. A site is downloaded once, and never falls back to another source.
+        years: `(first, last)`, both included. A record of under five years holds out its last
+            fifth.
+        length: Hours in a window: 168, or fewer for a record of under 40 weeks.
+        stride: Hours between two windows, by default 24.
         seed: Of the simulator.
-        options: `pressure`, "sea" or "surface" (by default the first that is there); `provider`,
-            "cds" or "open-meteo"; and for files, the options of `read`.
+        **options: `pressure`, `"sea"` or `"surface"` (by default the first that is there);
+            `provider`, `"cds"` or `"open-meteo"`; and for files, the options of `read`.
+
+    Returns:
+        A `Split` of (sequence, time, 11) windows in physical units.
     """
     return split(load_weather(source, years, seed, **options), length, stride)

@@ -7,9 +7,17 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError, require_choice
-from ..physics import is_weather, weather_record, wind_components, wind_from_degrees
-from ..series import channels_of, labelled, units_of
-from .quantities import PRESSURE, QUANTITIES, quantity_of, standard_unit
+from ..physics import (
+    BASE_VARIABLES,
+    dew_point_at,
+    is_weather,
+    weather_record,
+    wind_components,
+    wind_from_degrees,
+)
+from ..series import channels_of, labelled, units_by_channel
+from ..units import standard_unit
+from .quantities import PRESSURE, QUANTITIES, quantity_of
 from .steps import is_dated
 
 # What has ever been seen at the surface, with room to spare, in °C, hPa, m/s, % and degrees.
@@ -24,7 +32,7 @@ POSSIBLE = {
     "speed": (0, 100),
     "direction": (0, 360),
 }
-MAGNUS_SLOPE, MAGNUS_OFFSET = 17.625, 243.04
+PRESSURE_LEVELS = {"sea": "sea-level pressure (msl)", "surface": "surface pressure (sp)"}
 
 log = logging.getLogger(__name__)
 
@@ -37,15 +45,13 @@ def weather_names(channels: list[str]) -> dict[str, str]:
 def lacking(channels: list[str], pressure: str | None = None) -> list[str]:
     """What the eleven channels need and these lack."""
     has = set(weather_names(channels))
-    levels = {pressure} if pressure else {"sea", "surface"}
+    levels = [pressure] if pressure else list(PRESSURE_LEVELS)
+    has_wind = has >= {"u", "v"} or has >= {"speed", "direction"}
     needs = {
         "temperature (t2m)": "temperature" in has,
         "dew point (d2m) or relative humidity": has & {"dew_point", "humidity"},
-        {"sea": "sea-level pressure (msl)", "surface": "surface pressure (sp)"}.get(
-            pressure or "", "pressure (msl or sp)"
-        ): has & levels,
-        "10 m wind (u10 and v10, or speed and direction)": has >= {"u", "v"}
-        or has >= {"speed", "direction"},
+        " or ".join(PRESSURE_LEVELS[level] for level in levels): has & set(levels),
+        "10 m wind (u10 and v10, or speed and direction)": has_wind,
     }
     return [need for need, met in needs.items() if not met]
 
@@ -61,11 +67,11 @@ def eleven_channels(
     if is_weather(channels):
         return record
     if pressure is not None:
-        require_choice("pressure", pressure, ["sea", "surface"])
+        require_choice("pressure", pressure, PRESSURE_LEVELS)
     _require_hourly_weather(record, pressure)
     names = weather_names(channels)
     level = pressure or ("sea" if "sea" in names else "surface")
-    units = dict(zip(channels, units_of(record), strict=True))
+    units = units_by_channel(record)
 
     def get(quantity: str) -> np.ndarray:
         values = record.values[:, channels.index(names[quantity])]
@@ -75,20 +81,17 @@ def eleven_channels(
         return _possible(values, quantity, names[quantity]) if checked else values
 
     temperature = get("temperature")
-    dew_point = get("dew_point") if "dew_point" in names else _dew(temperature, get("humidity"))
-    has_components = {"u", "v"} <= set(names)
-    u, v = (
-        (get("u"), get("v")) if has_components else wind_components(get("speed"), get("direction"))
-    )
-    base = {
-        "temperature": temperature,
-        "dew_point": dew_point,
-        "pressure": get(level),
-        "u": u,
-        "v": v,
-    }
+    if "dew_point" in names:
+        dew_point = get("dew_point")
+    else:
+        dew_point = dew_point_at(temperature, get("humidity"))
+    if {"u", "v"} <= set(names):
+        u, v = get("u"), get("v")
+    else:
+        u, v = wind_components(get("speed"), get("direction"))
+    base = np.stack([temperature, dew_point, get(level), u, v]).T
     attrs = record.attrs | {"pressure_level": level}
-    return weather_record(pd.DataFrame(base, record["time"].values), **attrs)
+    return weather_record(pd.DataFrame(base, record["time"].values, BASE_VARIABLES), **attrs)
 
 
 def _require_hourly_weather(record: xr.DataArray, pressure: str | None) -> None:
@@ -129,13 +132,6 @@ def _possible(values: np.ndarray, quantity: str, name: str) -> np.ndarray:
     if impossible.any():
         log.warning(f"{name!r}: {impossible.sum():,} impossible values count as missing.")
     return np.where(impossible, np.nan, values)
-
-
-def _dew(temperature: np.ndarray, humidity: np.ndarray) -> np.ndarray:
-    """The inverse of `physics.relative_humidity`."""
-    gamma = np.log(humidity.clip(0.01) / 100)
-    gamma += MAGNUS_SLOPE * temperature / (MAGNUS_OFFSET + temperature)
-    return MAGNUS_OFFSET * gamma / (MAGNUS_SLOPE - gamma)
 
 
 def own_columns(weather: xr.DataArray, units: dict[str, str], level: str | None) -> xr.DataArray:

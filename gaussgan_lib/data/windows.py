@@ -1,5 +1,6 @@
 """Cutting records and sequences into windows that touch no gap."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,8 @@ def cut(record: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     span = record["position"].values
     possible = 0
     if len(span):
-        possible = len(range(-(-span[0] // stride) * stride, span[-1] - length + 2, stride))
+        earliest = math.ceil(span[0] / stride) * stride
+        possible = len(range(earliest, span[-1] - length + 2, stride))
     rows = np.flatnonzero(np.isfinite(record.values).all(axis=1))
     position = span[rows]
     first = np.arange(max(len(position) - length + 1, 0))
@@ -45,7 +47,8 @@ def cut_each(sequences: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     # Windows start at the same time of day, in the sequences that have room for that.
     skip = np.zeros(len(sequences), int)
     if start is not None and step and steps_a_day(step):
-        skip = -steps_since_midnight(start, step) % stride * (steps >= length + stride - 1)
+        has_room = steps >= length + stride - 1
+        skip = np.where(has_room, -steps_since_midnight(start, step) % stride, 0)
     counts = np.maximum((steps - skip - length) // stride + 1, 0)
     number = np.repeat(np.arange(len(sequences)), counts)
     first = skip[number] + stride * (np.arange(len(number)) - (np.cumsum(counts) - counts)[number])
@@ -57,20 +60,16 @@ def cut_each(sequences: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     number, first = number[whole], first[whole]
     windows = _gather(gridded, sequences.values, number, first, length, int(counts.sum()))
     offset = position[first] - position[0]
-    coords = {"record": number, "position": offset + _along(sequences, "position", 0)[number]}
-    if "record" in sequences.coords:
-        coords["record"] = _along(sequences, "record", 0)[number]
-    if "group" in sequences.coords:
-        coords["group"] = _along(sequences, "group", 0)[number]
+    # Sequences that were cut from a record before keep their place in it.
+    own = {
+        name: sequences[name].values[number]
+        for name in ("record", "position", "group")
+        if name in sequences.coords and sequences[name].dims == ("sequence",)
+    }
+    coords = {"record": number, **own, "position": offset + own.get("position", 0)}
     if start is not None and step:
         coords["start"] = later(start[number], offset, step)
     return windows.assign_coords({name: ("sequence", values) for name, values in coords.items()})
-
-
-def _along(sequences: xr.DataArray, name: str, default: int) -> np.ndarray:
-    if name in sequences.coords and sequences[name].dims == ("sequence",):
-        return sequences[name].values
-    return np.full(len(sequences), default)
 
 
 def _starts(sequences: xr.DataArray) -> np.ndarray | None:
@@ -129,7 +128,8 @@ def _usual_length(series: xr.DataArray, day: int | None) -> int:
     """A week, else a day, else less: the longest that leaves enough windows."""
     lengths = list(USUAL_LENGTHS)
     if day:
-        calendar = [28] if day == 1 else [7 * day] * (day <= 24) + [day] * (day >= 12)
+        week = 28 if day == 1 else 7 * day
+        calendar = [week] if day < 12 else [week, day] if day <= 24 else [day]
         lengths = calendar + [length for length in lengths if length < calendar[-1]]
     steps = np.array([series.sizes["time"]]) if series.ndim == 2 else lengths_of(series)
     # Under 24 steps a window shows little, so those are only for records that allow no more.

@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 
 import gaussgan_lib as gg
-from gaussgan_lib.data.directions import restored, unwrapped
+from gaussgan_lib.data.generated import restored, unwrapped
 from gaussgan_lib.series import labelled
 
 GERMAN = "Datum;Last (kW);Ort\n13.01.2024 00:00;1000,5;Köln\n13.01.2024 01:00;990,25;Köln\n"
@@ -97,3 +97,9 @@ def test_the_file_that_gives_the_form_is_never_overwritten(saved):
 
 def test_a_bare_array_may_have_more_channels_than_steps(tmp_path):
     assert np.load(gg.write(np.ones((5, 4, 6)), tmp_path / "out.npy")).shape == (5, 4, 6)
+
+
+def test_generated_counts_are_whole_whatever_the_model_drew():
+    real = labelled(np.array([[3, 0.5], [np.nan, 2]]), ["cars", "rain"])
+    drawn = labelled(np.array([[2.7, 2.7]]), ["cars", "rain"])
+    assert restored(drawn, real).values.tolist() == [[3, 2.7]]

@@ -10,6 +10,7 @@ import pandas as pd
 import requests
 from tqdm.auto import tqdm
 
+from ..read import read
 from ..sites import Site
 from .failures import DownloadError
 
@@ -44,8 +45,6 @@ def is_set_up() -> bool:
 
 def fetch(site: Site, start: pd.Timestamp, end: pd.Timestamp, scratch: Path) -> pd.DataFrame:
     """Hourly values under ERA5's short names, indexed by UTC time."""
-    from ..read import read
-
     files = _retrieve_in_parts(_client(), site, start, end, scratch)
     # Naming the point makes the reader refuse a reply for some other place.
     return read(files, point=(site.latitude, site.longitude)).to_pandas()

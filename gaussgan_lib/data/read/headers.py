@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...units import is_known_unit
 from ..layout import FORMULA_STARTS
 from ..limits import require_size
-from ..quantities import implied_unit, is_known_unit
+from ..quantities import implied_unit
 from .options import Options, Table
 
 NAME_AND_UNIT = re.compile(r"(.{1,200}?)(\s{0,9})(?:[(（](.{1,40})[)）]|\[(.{1,40})\])")

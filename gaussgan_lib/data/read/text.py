@@ -11,9 +11,9 @@ import pandas as pd
 
 from ...errors import InputError
 from ...series import unnamed_channels
+from ...units import is_known_unit
 from ..layout import Layout
 from ..limits import MOST_VALUES, require_size
-from ..quantities import is_known_unit
 from .numbers import MISSING_WORDS, ambiguous_number, decimal_mark
 from .options import Options, Table
 from .weather_files import open_meteo_preamble

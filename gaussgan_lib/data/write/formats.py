@@ -10,8 +10,9 @@ import pandas as pd
 import xarray as xr
 
 from ...series import DIMS, channels_of, source_of
+from ...units import standard_unit
 from ..layout import FORMULA_STARTS, Layout
-from ..quantities import implied_unit, quantity_of, standard_unit
+from ..quantities import implied_unit, quantity_of
 from .rows import labels_of, times_of, to_frame
 
 Writer = Callable[[xr.DataArray, Path, Layout], None]
