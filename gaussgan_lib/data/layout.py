@@ -4,7 +4,10 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+import pandas as pd
 import xarray as xr
+
+from .calendar_columns import CALENDAR
 
 FORMAT_VERSION = 1
 # Numbers that stand for dates: the unit and origin of each.
@@ -12,7 +15,6 @@ NUMERIC_DATES = {
     "serial": ("D", "1899-12-30"),
     **{f"unix {unit}": (unit, "1970-01-01") for unit in ("s", "ms", "us", "ns")},
 }
-ISO = "%Y-%m-%d %H:%M:%S"
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one of these
 
 
@@ -24,7 +26,8 @@ class Layout:
     channels: dict[str, str] = field(default_factory=dict)  # the header of each channel
     units: dict[str, str] = field(default_factory=dict)  # the unit of each channel
     constants: dict[str, Any] = field(default_factory=dict)  # such as latitude, by header
-    # By header: a strftime format, a key of NUMERIC_DATES, "native" or "number".
+    integers: list[str] = field(default_factory=list)  # the channels that came as integers
+    # By header: a strftime format, a key of NUMERIC_DATES or CALENDAR, "native" or "number".
     time: dict[str, str] = field(default_factory=dict)
     timezone: str | None = None
     first: str | float = 0  # the first time stamp, in UTC where there is a zone
@@ -35,6 +38,16 @@ class Layout:
     decimal: str = "."
     units_row: bool = False
     axes: list[str] | None = None  # of an array
+
+    @property
+    def stamp_header(self) -> str | None:
+        """The column that holds the whole time, unless that is spread over several."""
+        headers = [header for header, form in self.time.items() if form not in CALENDAR]
+        return headers[0] if len(headers) == 1 else None
+
+    def local(self, time: pd.Series) -> pd.Series:
+        """UTC stamps on the file's own clock."""
+        return time.dt.tz_localize("UTC").dt.tz_convert(self.timezone) if self.timezone else time
 
     def to_json(self) -> str:
         return json.dumps({"version": FORMAT_VERSION, **asdict(self)}, default=str)

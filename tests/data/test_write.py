@@ -20,7 +20,7 @@ def test_samples_get_an_id_and_the_files_time_format(saved, tmp_path):
         gg.write(samples, tmp_path / "out.csv", like=saved(GERMAN)).read_text("utf-8").splitlines()
     )
     assert lines[0] == "sequence;Datum;Last (kW);Ort"
-    assert lines[2:4] == ["1;13.01.2024 01:00;2,0;Köln", "2;13.01.2024 00:00;3,0;Köln"]
+    assert lines[2:4] == ["1;13.01.2024 01:00;2;Köln", "2;13.01.2024 00:00;3;Köln"]
 
 
 def test_a_bare_array_takes_the_columns_by_position(saved, tmp_path):
@@ -55,7 +55,7 @@ def test_sequences_in_netcdf_keep_a_time_axis_of_any_name(tmp_path):
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
     table = pd.DataFrame({"=SUM(A1)": [-1.0, 2], "@x": 1.0, "note": "+cmd"})
     lines = gg.write(table, tmp_path / "out.csv").read_text().splitlines()
-    assert lines[:2] == ["'=SUM(A1),'@x,note", "-1.0,1.0,'+cmd"]
+    assert lines[:2] == ["'=SUM(A1),'@x,note", "-1,1,'+cmd"]
 
 
 def test_netcdf_has_a_variable_for_each_column(era5, tmp_path):
@@ -73,8 +73,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(saved, tmp_path, mo
         path.write_text("half")
         raise OSError(28, "No space left on device")
 
-    path = saved("old")
-    monkeypatch.setattr(pd.DataFrame, "to_csv", fill_the_disk)
+    path = saved("old", "out.parquet")
+    monkeypatch.setattr(pd.DataFrame, "to_parquet", fill_the_disk)
     with pytest.raises(gg.InputError, match="No space left"):
         gg.write(np.ones((5, 2)), path)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
@@ -103,3 +103,46 @@ def test_generated_counts_are_whole_whatever_the_model_drew():
     real = labelled(np.array([[3, 0.5], [np.nan, 2]]), ["cars", "rain"])
     drawn = labelled(np.array([[2.7, 2.7]]), ["cars", "rain"])
     assert restored(drawn, real).values.tolist() == [[3, 2.7]]
+
+
+def test_integer_columns_stay_integers(saved, tmp_path):
+    table = "cars,rain\n30000000000,0.5\n4,1.5\n"
+    record = gg.read(saved(table))
+    assert gg.write(record, tmp_path / "out.csv").read_text() == table
+    assert pd.read_parquet(gg.write(record, tmp_path / "out.parquet"))["cars"].dtype == np.int64
+    assert pd.read_parquet(gg.write(record / 8, tmp_path / "b.parquet", record))["cars"][1] == 0.5
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'a,"b, ""c""",note\n1.5,,"x\ny"\n2,3,"x\ny"\n',
+        'a,b\n"1,5",2\n3,"-4,25"\n',
+        "a b\nNaN 1.5\n2 3\n",
+        "a\n1.5\nNaN\n2\n",
+        "time;a;b\n-;kW;-\n13.01.2024 11:00 PM;1,5;2\n14.01.2024 12:00 AM;3;4\n",
+    ],
+)
+def test_quotes_gaps_and_units_rows_are_written_as_they_came(saved, tmp_path, table):
+    assert gg.write(gg.read(saved(table)), tmp_path / "out.csv").read_text() == table
+
+
+def test_values_are_not_written_under_a_header_in_other_units(saved, tmp_path):
+    with pytest.raises(gg.InputError, match="in kW in the real data, but in MW"):
+        gg.write(labelled(np.ones((5, 1)), ["Last"], ["MW"]), tmp_path / "a.csv", saved(GERMAN))
+
+
+@pytest.mark.parametrize("zone", [None, "+09:00"])
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [("weekday", "%w"), ("Day of week", "%u"), ("day", "%A"), ("DOY", "%j"), ("hour", "%H")],
+)
+def test_calendar_columns_follow_the_dates_and_are_no_channels(saved, tmp_path, header, form, zone):
+    def table(start):
+        time = pd.date_range(start, periods=200, freq="h", tz=zone, name="time")
+        return pd.DataFrame({header: time.strftime(form), "load": 1.5}, time)
+
+    real, later = gg.read(saved(table("2024-01-01").to_csv())), table("2030-05-05")
+    assert list(real["channel"].values) == ["load"]
+    written = pd.read_csv(gg.write(later[["load"]], tmp_path / "out.csv", like=real))
+    assert written[header].equals(pd.read_csv(saved(later.to_csv()))[header])

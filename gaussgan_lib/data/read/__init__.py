@@ -22,67 +22,85 @@ from ..limits import require_size
 from .arrays import from_array, oriented
 from .assemble import assemble, join
 from .columns import Tidy, tidy
+from .datasets import from_xarray
 from .files import find_files, is_files, open_file
-from .frames import from_pandas, from_xarray
+from .frames import from_pandas
 from .numbers import mask_missing
 from .options import Options, Table
 
 Part = Tidy | xr.DataArray
 # What the libraries raise for a damaged or malformed file.
 UNREADABLE = (
-    *(OSError, EOFError, ValueError, KeyError, OverflowError, RuntimeError),
+    *(OSError, EOFError, ValueError, LookupError, OverflowError, RuntimeError),
     *(csv.Error, zlib.error, lzma.LZMAError, BadZipFile, pd.errors.ParserWarning),
 )
 
 
 def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr.DataArray:
-    """One record as (time, channel), or many sequences as (sequence, time, channel).
+    """Read one record as (time, channel), or many sequences as (sequence, time, channel).
 
-    A record is sorted by time, which is UTC where the input gives offsets. Missing values are NaN,
-    and sequences of unequal length are padded with NaN. Values stay in the input's units.
+    Separators, headers, units, dates and the roles of columns are recognised. Input that is
+    ambiguous raises an `InputError` that names the option which settles it.
 
     Args:
         source: CSV (also compressed), Parquet, netCDF, npy, npz, EPW or Open-Meteo JSON, as a
-            path, a pattern or a list; or a DataFrame, DataArray, Dataset, array or tensor, or a
-            list of arrays or of frames.
-        time, id, group: The columns with the time, the sequence and the subject, where their
-            names do not tell. `id="file"` makes each file a sequence.
-        columns: The channels to keep; by default every column of numbers.
-        dayfirst, decimal, axes: Settle 01/02/2024, 1,234 and the order of an array's axes.
-        timezone: The zone of stamps without an offset, such as "Europe/Oslo".
-        consecutive: Take the sorted rows as equal steps whatever their stamps, and drop those.
-        missing: The codes and words that mean "missing"; by default obvious ones, such as -9999.
-        point: (latitude, longitude) of the grid cell to take.
-        variable: The array to take from an npz or netCDF file.
-        encoding: Of a text file that is not UTF-8.
+            path, a folder, a pattern or a list; or a DataFrame, DataArray, Dataset, array or
+            tensor, or a list of arrays or of frames.
         like: The real data that this is a synthetic copy of. Its form settles what is ambiguous
             here, and columns named by the options may be absent.
+        **options: Any of these:
+
+            - `time`, `id`, `group`: The columns with the time, the sequence and the subject,
+              where their names do not tell. `id="file"` makes each file a sequence.
+            - `columns`: The channels to keep; by default every column of numbers.
+            - `dayfirst`: Whether 01/02/2024 is in February.
+            - `decimal`: The decimal mark, `"."` or `","`.
+            - `timezone`: The zone of stamps without an offset, such as `"Europe/Oslo"`.
+            - `consecutive`: Take the sorted rows as equal steps, and drop their stamps.
+            - `missing`: The codes and words that mean "missing"; by default obvious ones, such
+              as -9999.
+            - `axes`: The order of an array's axes, such as `"sequence,channel,time"`.
+            - `variable`: The array to take from an npz or netCDF file.
+            - `point`: `(latitude, longitude)` of the grid cell to take.
+            - `encoding`: Of a text file that is not UTF-8.
+
+    Returns:
+        A float64 DataArray in the input's units, with the coordinates `channel` and `units`. A
+        record is sorted by time, which is UTC where the input gives offsets. Missing values are
+        NaN, and so is the padding of sequences of unequal length.
     """
     chosen = _checked(options)
     chosen = chosen if like is None else _following(like, chosen, is_files(source))
-    if not is_files(source):
-        is_frames = isinstance(source, list | tuple) and source and _is_pandas(source[0])
-        parts = [
-            _tidied(_from_memory(it, chosen), chosen) for it in (source if is_frames else [source])
-        ]
-        series = _combine(parts, [f"frame {index}" for index in range(len(parts))], chosen)
-        return series.assign_attrs(source=source_of(series))
-    paths, names, parts, size = find_files(source), [], [], 0
+    if is_files(source):
+        return _read_files(find_files(source), chosen)
+    return _read_memory(source, chosen)
+
+
+def _read_memory(source: Any, options: Options) -> xr.DataArray:
+    is_frames = isinstance(source, list | tuple) and source and _is_pandas(source[0])
+    items = source if is_frames else [source]
+    parts = [_tidied(_from_memory(item, options), options) for item in items]
+    series = _combine(parts, [f"frame {index}" for index in range(len(parts))], options)
+    return series.assign_attrs(source=source_of(series))
+
+
+def _read_files(paths: list[Path], options: Options) -> xr.DataArray:
+    names, parts, size = [], [], 0
     for path in paths:
         with _naming(path.name), TemporaryDirectory() as scratch:
-            for name, content in open_file(path, Path(scratch), chosen):
+            for name, content in open_file(path, Path(scratch), options):
                 names.append(name)
-                parts.append(_tidied(content, chosen))
+                parts.append(_tidied(content, options))
                 size += parts[-1].values.size
                 require_size(size, 1)
     title = paths[0].name + (f" and {len(paths) - 1} more" if paths[1:] else "")
     with _naming(title):
-        return _combine(parts, names, chosen).assign_attrs(source=title)
+        return _combine(parts, names, options).assign_attrs(source=title)
 
 
 def _checked(options: dict[str, Any]) -> Options:
     for name in options:
-        require_choice("option", name, [field.name for field in fields(Options)])
+        require_choice("option", name, [it.name for it in fields(Options) if it.name != "strict"])
     options = {name: value for name, value in options.items() if value is not None}
     for name in {"columns", "missing"} & set(options):
         options[name] = [options[name]] if np.isscalar(options[name]) else list(options[name])
@@ -94,7 +112,7 @@ def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
     """Codes are not looked for unless declared: in synthetic data they are faults to be judged."""
     layout = Layout.of(like) or Layout()
     formats = " ".join(layout.time.values())
-    dayfirst = True if formats.startswith("%d") else False if formats.startswith("%m") else None
+    dayfirst = {"%d": True, "%m": False}.get(formats[:2])
     # Beside text stamps, a named zone is one that the caller gave: `write` keeps to that clock.
     is_local = is_file and "%" in formats and not (layout.timezone or "UTC").startswith("UTC")
     return replace(
@@ -153,6 +171,6 @@ def _naming(name: str) -> Iterator[None]:
             f"{name}: It is not UTF-8 text. Save it as CSV UTF-8, or give its encoding, such as "
             "cp1252 or utf-16, with encoding= (--encoding)."
         ) from error
-    except (*UNREADABLE, LookupError) as error:
+    except UNREADABLE as error:
         reason = " ".join(str(error).split())[:200]
         raise InputError(f"{name}: It is damaged or cannot be read: {reason}") from error

@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 
 from ...errors import InputError
-from ...series import DIMS, labelled, to_numpy, unnamed_channels
+from ...series import DIMS, labelled, padded, to_numpy, unnamed_channels
 from ..layout import Layout
 from ..limits import require_size
 from .options import Options
@@ -87,11 +87,8 @@ def _given_axes(options: Options) -> list[str]:
 def _axes(shape: tuple[int, ...], options: Options) -> list[str]:
     given, axes = options.axes, _given_axes(options)
     if given is not None and (options.strict or len(axes) == len(shape)):
-        if (
-            len(set(axes) & set(DIMS)) != len(shape)
-            or len(axes) != len(shape)
-            or "time" not in axes
-        ):
+        names_each_once = len(set(axes) & set(DIMS)) == len(axes) == len(shape)
+        if not names_each_once or "time" not in axes:
             raise InputError(
                 f"axes must name the {len(shape)} axes of shape {shape} in order, from sequence, "
                 f"time and channel, with time among them; not {given!r}."
@@ -123,8 +120,6 @@ def _from_ragged(arrays: Any, options: Options) -> xr.DataArray:
         )
     length, channels = max(map(len, parts)), int(np.prod(parts[0].shape[1:]))
     require_size(len(parts) * length, channels)
-    padded = np.full((len(parts), length, channels), np.nan)
-    for row, part in zip(padded, parts, strict=True):
-        row[: len(part)] = part.reshape(len(part), channels)
-    sequences = labelled(padded, unnamed_channels(channels))
+    values = padded([part.reshape(len(part), channels) for part in parts])
+    sequences = labelled(values, unnamed_channels(channels))
     return sequences.assign_coords(id=("sequence", np.arange(len(parts))))

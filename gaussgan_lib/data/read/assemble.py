@@ -8,6 +8,7 @@ import xarray as xr
 
 from ...errors import InputError
 from ...series import labelled
+from ..layout import Layout
 from ..limits import require_size
 from ..steps import count_steps
 from .columns import Tidy
@@ -26,23 +27,23 @@ def join(parts: list[Tidy], names: list[str], options: Options) -> Tidy:
     first = parts[0]
     if len(parts) == 1:
         return first
-    layout = first.layout
-    for part, name in zip(parts[1:], names[1:], strict=True):
+    layout, frames = first.layout, []
+    for part, name in zip(parts, names, strict=True):
         _require_alike(first, part, f"{name} and {names[0]}", options)
         spelling = {plain(channel): channel for channel in layout.channels}
-        part.values = part.values.rename(
-            columns=lambda it, known=spelling: known.get(plain(it), it)
-        )
-        for channel, header in part.layout.channels.items():
-            if plain(channel) not in spelling:
-                layout.channels[channel], layout.units[channel] = header, part.layout.units[channel]
-                layout.headers.append(header)
+        own = list(part.layout.channels)
+        channels = [it if it in layout.channels else spelling.get(plain(it), it) for it in own]
+        frames.append(pd.DataFrame(part.values, columns=channels, copy=False))
+        for channel in (it for it in own if plain(it) not in spelling):
+            layout.channels[channel] = part.layout.channels[channel]
+            layout.units[channel] = part.layout.units[channel]
+            layout.headers.append(layout.channels[channel])
     keys = pd.concat([part.keys for part in parts], ignore_index=True)
     if options.id == "file" or not _is_dated(first):
         file = np.repeat(np.arange(len(parts)), [len(part.keys) for part in parts])
         keys["file"] = file
         keys["id"] = keys.get("id", pd.Series(np.array(names)[file]))
-    return Tidy(pd.concat([part.values for part in parts], ignore_index=True), keys, layout)
+    return Tidy(pd.concat(frames)[list(layout.channels)].to_numpy(copy=True), keys, layout)
 
 
 def _is_dated(part: Tidy) -> bool:
@@ -66,49 +67,65 @@ def _require_alike(first: Tidy, other: Tidy, both: str, options: Options) -> Non
 
 def assemble(rows: Tidy, options: Options) -> xr.DataArray:
     """(time, channel), or (sequence, time, channel) with NaN for gaps and padding."""
-    keys, layout = rows.keys, rows.layout
-    channels = list(rows.values)
-    values = mask_missing(rows.values.to_numpy(np.float64), channels, options.missing)
-    number = _sequence_numbers(keys)
-    time = keys["time"].to_numpy() if "time" in keys else np.arange(len(keys))
-    # Final data, expver 1, sorts before preliminary data.
-    version = pd.to_numeric(keys["expver"]).to_numpy() if "expver" in keys else 0 * number
-    row = np.arange(len(keys))
-    if number.any() or not (time[1:] > time[:-1]).all():
-        row = np.lexsort((version, time, number))
-        values, time, number, version = values[row], time[row], number[row], version[row]
-        fresh = np.concatenate([[True], (time[1:] != time[:-1]) | (number[1:] != number[:-1])])
-        if not fresh.all() and not (options.consecutive and "expver" not in keys):
-            values = _merge_repeats(values, np.cumsum(fresh), version, time, channels)
-            row, time, number = row[fresh], time[fresh], number[fresh]
+    layout, channels = rows.layout, list(rows.layout.channels)
+    values = mask_missing(rows.values, channels, options.missing)
+    values, keys = _in_order(values, rows.keys, channels, options.consecutive)
     if options.consecutive:
         layout.headers = [header for header in layout.headers if header not in layout.time]
         layout.time = {}
-    joins = number[1:] != number[:-1]
-    is_dated = bool(layout.time) and time.dtype.kind == "M"
+    time = keys["time"].to_numpy()
     if layout.time:
-        layout.first = str(time.min()) if is_dated else time[0].item()
-    units = [layout.units[channel] for channel in channels]
-    if not joins.any():
-        if layout.time and not is_dated:
-            layout.step = count_steps(time)[1]
-        record = labelled(values, channels, units, layout=layout.to_json())
-        return record.assign_coords(time=time) if layout.time else record
+        layout.first = str(time.min()) if time.dtype.kind == "M" else time[0].item()
+    if keys["sequence"].any():
+        return _sequences(values, keys, layout)
+    if layout.time and time.dtype.kind != "M":
+        layout.step = count_steps(time)[1]
+    record = labelled(values, channels, list(layout.units.values()), layout=layout.to_json())
+    return record.assign_coords(time=time) if layout.time else record
 
-    steps, step = count_steps(time, joins) if layout.time else (1 * ~joins, 1)
-    layout.step = 1 if is_dated else step
+
+def _in_order(
+    values: np.ndarray, keys: pd.DataFrame, channels: list[str], consecutive: bool
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """The rows by sequence and time, each stamp once. The keys gain both, if they lack them."""
+    number = _sequence_numbers(keys)
+    time = keys["time"].to_numpy() if "time" in keys else np.arange(len(keys))
+    keys = keys.assign(sequence=number, time=time)
+    is_later = np.where(np.diff(number) == 0, time[1:] > time[:-1], np.diff(number) > 0)
+    if is_later.all():
+        return values, keys
+    # Final data, expver 1, sorts before preliminary data.
+    version = pd.to_numeric(keys["expver"]).to_numpy() if "expver" in keys else np.ones(len(keys))
+    order = np.lexsort((version, time, number))
+    values, time, number = values[order], time[order], number[order]
+    fresh = np.concatenate([[True], (time[1:] != time[:-1]) | (number[1:] != number[:-1])])
+    if fresh.all() or (consecutive and "expver" not in keys):
+        return values, keys.iloc[order]
+    values = _merge_repeats(values, np.cumsum(fresh), version[order], time, channels)
+    return values, keys.iloc[order[fresh]]
+
+
+def _sequences(values: np.ndarray, keys: pd.DataFrame, layout: Layout) -> xr.DataArray:
+    number, time = keys["sequence"].to_numpy(), keys["time"].to_numpy()
+    joins = number[1:] != number[:-1]
+    steps, step = count_steps(time, joins) if layout.time else (np.where(joins, 0, 1), 1)
     first = np.flatnonzero(np.concatenate([[True], joins]))
     position = np.concatenate([[0], np.cumsum(steps)])
     position -= position[first][number]
-    length = int(position.max()) + 1
-    require_size(len(first) * length, len(channels), "Give far-apart stretches ids of their own.")
-    padded = np.full((len(first), length, len(channels)), np.nan)
+    length, width = int(position.max()) + 1, values.shape[1]
+    require_size(len(first) * length, width, "Give far-apart stretches ids of their own.")
+    padded = np.full((len(first), length, width), np.nan)
     padded[number, position] = values
-    labels = {role: keys[role].to_numpy()[row[first]] for role in ("id", "group") if role in keys}
-    labels = {"id": np.arange(len(first))} | labels | ({"start": time[first]} if is_dated else {})
-    sequences = labelled(
-        padded, channels, units, layout=layout.to_json(), step_seconds=step if is_dated else None
-    )
+
+    labels = {"id": np.arange(len(first))}
+    labels |= {role: keys[role].iloc[first].to_numpy() for role in ("id", "group") if role in keys}
+    attrs = {}
+    if layout.time and time.dtype.kind == "M":
+        labels["start"], attrs["step_seconds"] = time[first], step
+    else:
+        layout.step = step
+    channels, units = list(layout.channels), list(layout.units.values())
+    sequences = labelled(padded, channels, units, layout=layout.to_json(), **attrs)
     return sequences.assign_coords({role: ("sequence", it) for role, it in labels.items()})
 
 

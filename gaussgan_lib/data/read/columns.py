@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ...errors import InputError
@@ -21,9 +22,12 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Tidy:
-    """Rows of `values`, each with its `keys`: whichever of time, id, group and expver it has."""
+    """Rows of values, in the order of the layout's channels, each with its keys.
 
-    values: pd.DataFrame
+    The keys are whichever of time, id, group, part and expver the table has.
+    """
+
+    values: np.ndarray
     keys: pd.DataFrame
     layout: Layout
 
@@ -41,29 +45,40 @@ def tidy(table: Table, options: Options) -> Tidy:
     if (time := find_time(table, names, options, asked)) is not None:
         keys["time"] = time
     names = {header: name for header, name in names.items() if header not in layout.time}
-
-    values = {}
-    for header in chosen or _measured(table, names):
-        column, name = table.frame[header], headers.names[header]
-        numbers = None if is_time_text(column) else to_numbers(column, table.decimal)
-        if numbers is not None and numbers.notna().any():
-            values[name] = numbers
-            layout.channels[name], layout.units[name] = header, headers.units[header]
-        elif chosen:
-            raise InputError(f"Column {header!r} holds no numbers.")
-        elif not _keep_if_constant(table, header):
-            _leave_out(column, has_keys=not keys.empty)
-    if not values:
+    values = _channel_values(table, chosen or _measured(table, names), bool(chosen), keys)
+    if values.empty:
         raise InputError(f"It has no column of numbers to use, among {list(frame)[:10]}.")
+    layout.channels = {headers.names[header]: header for header in values}
+    layout.units = {headers.names[header]: headers.units[header] for header in values}
+    dtypes = table.frame.dtypes[values.columns]
+    layout.integers = [headers.names[it] for it, dtype in dtypes.items() if dtype.kind in "iu"]
     kept = {layout.id, layout.group, *layout.time, *layout.channels.values(), *layout.constants}
     layout.headers = [header for header in frame if header in kept]
-    rows = Tidy(pd.DataFrame(values), keys, layout)
     if len(empty_rows) and time is None and not options.consecutive:
         # With no time to tell, an empty row could be a missing step, so it stays as a gap.
         log.warning(f"{len(empty_rows):,} empty rows count as gaps; --consecutive skips them.")
         index = keys.index.union(empty_rows)
-        rows.values, rows.keys = rows.values.reindex(index), keys.reindex(index, method="ffill")
-    return rows
+        values, keys = values.reindex(index), keys.reindex(index, method="ffill")
+    return Tidy(values.to_numpy(np.float64, copy=True), keys, layout)
+
+
+def _channel_values(
+    table: Table, wanted: list[str], is_chosen: bool, keys: pd.DataFrame
+) -> pd.DataFrame:
+    """Those of the `wanted` columns that hold numbers, as numbers."""
+    values = table.frame[list(dict.fromkeys(wanted))].copy(deep=False)
+    for header, dtype in values.dtypes.items():
+        if not isinstance(dtype, np.dtype) or dtype.kind not in "biuf":
+            column = values[header]
+            numbers = None if is_time_text(column) else to_numbers(column, table.decimal)
+            values[header] = np.nan if numbers is None else numbers
+    has_numbers = values.notna().any()
+    for header in values.columns[~has_numbers]:
+        if is_chosen:
+            raise InputError(f"Column {header!r} holds no numbers.")
+        if not _keep_if_constant(table, header):
+            _leave_out(table.frame[header], has_keys=not keys.empty)
+    return values.loc[:, has_numbers]
 
 
 def _measured(table: Table, names: dict[str, str]) -> list[str]:
@@ -72,7 +87,7 @@ def _measured(table: Table, names: dict[str, str]) -> list[str]:
         header
         for header, name in names.items()
         if not (plain(name) in CONSTANTS and _keep_if_constant(table, header))
-        and not (plain(name) != "t" and is_counter(table.frame[header], name, table.decimal))
+        and not (plain(name) != "t" and is_counter(table, header, name))
     ]
 
 

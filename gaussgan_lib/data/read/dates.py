@@ -6,10 +6,11 @@ from datetime import timezone as fixed_zone
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from ...errors import InputError
-from ..layout import NUMERIC_DATES
 
 DAY_AND_MONTH = re.compile(r"\d{1,2}([./-])\d{1,2}\1(\d{4}|\d{2})(?!\d)")
 SHORT_DATE = re.compile(r"\d\d([./-])\d\d\1\d\d(?!\d)")
@@ -79,6 +80,21 @@ def _has_zone(form: str) -> bool:
 
 
 def _parse(stamps: pd.Series, form: str) -> pd.Series:
+    """UTC, with NaT for the stamps of another form."""
+    day_form, _, clock_form = form.partition(" ")
+    if day_form == "%Y-%m-%d" or not clock_form.startswith(("%H", "%I")):
+        return _strptime(stamps, form)
+    # pandas is quick with ISO stamps only. In others, each distinct day and clock is parsed once.
+    halves = pc.split_pattern(pa.array(stamps + " "), " ", max_splits=1)
+    parsed = []
+    for index, half_form in enumerate((day_form, clock_form)):
+        codes, distinct = pd.factorize(pc.list_element(halves, index).to_pandas())
+        parsed.append(_strptime(pd.Series(distinct).str.strip(), half_form).to_numpy()[codes])
+    days, clocks = parsed
+    return pd.Series(days + (clocks - np.datetime64("1900-01-01")), stamps.index)
+
+
+def _strptime(stamps: pd.Series, form: str) -> pd.Series:
     return pd.to_datetime(stamps, format=form, errors="coerce", utc=True).dt.tz_localize(None)
 
 
@@ -112,42 +128,14 @@ def _in_one_span(time: pd.Series) -> pd.Series:
 
 
 def _is_dayfirst(stamps: pd.Series) -> bool:
-    first, second = (
-        stamps.str.contains(start + r"(?:1[3-9]|[23]\d)[./-]").any()
-        for start in ("^", r"^\d+[./-]")
-    )
-    if not (first or second):
-        raise InputError(
-            f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could be day/month or month/day. "
-            "Say which with dayfirst=True or False (--dayfirst, --no-dayfirst)."
-        )
-    return bool(first)
-
-
-def numeric_dates(numbers: pd.Series, named_date: bool) -> tuple[pd.Series, str] | None:
-    """Dates from Unix times or, under a header that says "date", spreadsheet serials or digits."""
-    low, high = numbers.min(), numbers.max()
-    for form, digits in (("%Y%m", 6), ("%Y%m%d", 8), ("%Y%m%d%H", 10), ("%Y%m%d%H%M", 12)):
-        scale = 10 ** (digits - 4)
-        if 1900 * scale <= low and high < 2100 * scale and (numbers % 1 == 0).all():
-            time = _parse(numbers.astype("int64").astype(str), form)
-            if time.notna().all() and (digits > 6 or named_date):
-                return time, form
-    for form, (unit, origin) in NUMERIC_DATES.items():
-        per_day = pd.Timedelta(days=1) / pd.Timedelta(1, unit)
-        in_range = low / per_day >= 7_000 and high / per_day < 60_000
-        if in_range and (form != "serial" or named_date or _counts_minutes(numbers)):
-            time = pd.to_datetime(numbers, unit=unit, origin=origin)
-            return time.dt.round("s" if form == "serial" else "us"), form
-    return None
-
-
-def _counts_minutes(days: pd.Series) -> bool:
-    """Whether steps like 0.0416667 are whole minutes of a day, and no round number themselves."""
-    step = days.diff().abs().median()
-    return (
-        abs(step * 1e3 - round(step * 1e3)) > 1e-3
-        and abs(step * 1440 - round(step * 1440)) < 0.01 < step * 144
+    over_12 = r"(?:1[3-9]|[23]\d)[./-]"
+    if stamps.str.match(over_12).any():
+        return True
+    if stamps.str.match(r"\d+[./-]" + over_12).any():
+        return False
+    raise InputError(
+        f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could be day/month or month/day. "
+        "Say which with dayfirst=True or False (--dayfirst, --no-dayfirst)."
     )
 
 

@@ -7,7 +7,7 @@ import lzma
 from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
-from tempfile import mkstemp
+from tempfile import NamedTemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
 
@@ -16,7 +16,8 @@ import xarray as xr
 from ...errors import InputError
 from ..limits import MOST_BYTES
 from .arrays import npz_member, read_npy
-from .frames import read_netcdf, read_parquet
+from .datasets import read_netcdf
+from .frames import read_parquet
 from .options import Options, Table
 from .text import read_text
 from .weather_files import read_epw, read_open_meteo_json
@@ -27,15 +28,14 @@ READERS: dict[bytes, Reader] = {
     b"\x93NUMPY": read_npy,
     b"PAR1": read_parquet,
     b"\x89HDF": read_netcdf,
-    b"CDF\x01": read_netcdf,
-    b"CDF\x02": read_netcdf,
-    b"CDF\x05": read_netcdf,
+    **dict.fromkeys((b"CDF\x01", b"CDF\x02", b"CDF\x05"), read_netcdf),
     b"{": read_open_meteo_json,
     b"[{": read_open_meteo_json,
 }
+SPREADSHEET = "It is a spreadsheet. Save it as CSV."
 REFUSED = {
     b"GRIB": "It is GRIB. Ask the provider for netCDF or CSV.",
-    b"\xd0\xcf\x11\xe0": "It is a spreadsheet. Save it as CSV.",
+    b"\xd0\xcf\x11\xe0": SPREADSHEET,
     b"\x80": "It is a pickle, which is never loaded. Save it as CSV, Parquet or npy.",
 }
 DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".nc", ".parquet", ".epw", ".json", ".npy", ".gz")
@@ -105,7 +105,7 @@ def _start(path: Path) -> bytes:
 def _members(archive: ZipFile, options: Options) -> list[str]:
     names = archive.namelist()
     if "[Content_Types].xml" in names or "content.xml" in names:
-        raise InputError(REFUSED[b"\xd0\xcf\x11\xe0"])
+        raise InputError(SPREADSHEET)
     if all(name.endswith(".npy") for name in names):
         names = [npz_member(archive, options)]
     names = sorted(filter(_is_data, names))
@@ -116,12 +116,11 @@ def _members(archive: ZipFile, options: Options) -> list[str]:
 
 
 def _unpack(packed: IO[bytes], scratch: Path) -> Path:
-    descriptor, name = mkstemp(dir=scratch)
-    with open(descriptor, "wb") as file:  # noqa: PTH123
+    with NamedTemporaryFile(dir=scratch, delete=False) as file:
         while block := packed.read(2**22):
             _require_bytes(file.tell() + len(block))
             file.write(block)
-    return Path(name)
+    return Path(file.name)
 
 
 def _require_bytes(size: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from ..layout import Layout
 
 @dataclass(frozen=True)
 class Options:
-    """See `read`. Without `strict`, a named column may be absent."""
+    """See `read`. Synthetic data is not read `strict`ly: a named column may be absent."""
 
     time: str | None = None
     id: str | None = None
@@ -31,9 +32,11 @@ class Options:
 
     def find(self, name: str | None, headers: Iterable[str], what: str = "column") -> str | None:
         """The header that the caller means by `name`, in whatever letter case."""
-        headers = list(headers)
-        if name is None or str(name) in headers:
-            return None if name is None else str(name)
+        if name is None:
+            return None
+        name, headers = str(name), list(headers)
+        if name in headers:
+            return name
         found = next((header for header in headers if plain(header) == plain(name)), None)
         if found is None and self.strict:
             require_choice(what, name, headers)
@@ -50,6 +53,7 @@ class Table:
     decimal: str | None = None  # where the file has shown which mark it uses
 
 
+@lru_cache(maxsize=4096)
 def plain(name: object) -> str:
     """A name without its letter case or spacing."""
     return "_".join(str(name).lower().replace("-", " ").replace("_", " ").split())

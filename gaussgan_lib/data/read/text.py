@@ -24,6 +24,7 @@ HEAD_CHARACTERS, HEAD_LINES = 10**6, 400
 # A quoted cell may hold one line break, as headers from spreadsheets do.
 LINE = re.compile(r'^(?:[^\n"]*+(?:"[^\n"]*+(?:\n[^\n"]*+)?"[^\n"]*+)*+\n|[^\n]*+\n)', re.MULTILINE)
 VALUE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/+\-'%TZeE)]*")  # a number, or a date in digits
+# A number with a point or a comma in it, between semicolons.
 MARKED = re.compile(r'(?:^|;)[-+ "]*+\d++[.,]\d++(?:,\d++)?[\s"]*(?:;|$)')
 
 
@@ -84,17 +85,20 @@ def _aligned(names: Row, frame: pd.DataFrame) -> Row:
 
 
 def _split_lines(lines: list[str]) -> tuple[str, list[Row]]:
-    for separator in filter("".join(lines).count, SEPARATORS):
+    text = "".join(lines)
+    for separator in (it for it in SEPARATORS if it in text):
         rows = [_split(line, separator) for line in lines]
         if _usual_width(rows) > 1 and not _is_one_column(rows, separator):
             return separator, rows
-    return ";" if "," in lines[len(lines) // 2] else ",", [_split(line, ";") for line in lines]
+    # A single column: any separator serves that does not cut its decimal commas.
+    separator = ";" if "," in lines[len(lines) // 2] else ","
+    return separator, [_split(line, ";") for line in lines]
 
 
 def _split(line: str, separator: str) -> Row:
     line = line.strip() if separator == " " else line.rstrip("\n").replace("\n", " ")
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -113,7 +117,7 @@ def _is_one_column(rows: list[Row], separator: str) -> bool:
 def _find_header(rows: list[Row], width: int) -> tuple[Row, Row, int]:
     """The column names, their units if those have a row, and the line where the data starts."""
     filled = [line for line, row in enumerate(rows) if any(row)]
-    shapes = [tuple(bool(VALUE.fullmatch(cell)) for cell in rows[line]) for line in filled]
+    shapes = [tuple(map(bool, map(VALUE.fullmatch, rows[line]))) for line in filled]
     counts = Counter(shape for shape in shapes[::-1] if len(shape) == width and any(shape))
     if not counts:
         raise InputError("It has no rows of numbers.")

@@ -5,11 +5,13 @@ import re
 import pandas as pd
 
 from ...errors import InputError
+from ..calendar_columns import ANY_NAME, calendar_kind, is_called
 from ..layout import Layout
 from ..steps import DAY
-from .dates import CLOCK, guess_format, numeric_dates, parse_dates, to_utc
+from .dates import CLOCK, guess_format, parse_dates, to_utc
 from .headers import complete
 from .numbers import to_numbers
+from .numeric_dates import numeric_dates
 from .options import Options, Table, plain
 
 TIME_NAME = re.compile(
@@ -18,15 +20,9 @@ TIME_NAME = re.compile(
 # These are the time only where their values rise; "t" may as well be a temperature.
 COUNTERS = {
     *("", "unnamed:_0", "index", "no", "no.", "nr", "#", "row", "sample", "frame"),
-    *("t", "step", "time_step", "timestep", "seconds", "elapsed", "epoch"),
+    *("t", "step", "time_step", "timestep", "seconds", "elapsed", "epoch", "year", "day"),
 }
-PARTS = {
-    "year": ("%Y", {"year", "yyyy", "yr"}),
-    "month": ("%m", {"month", "mo"}),
-    "day": ("%d", {"day", "dy"}),
-    "hour": ("%H", {"hour", "hr"}),
-    "minute": ("%M", {"minute"}),
-}
+PARTS = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M"}
 
 
 def find_time(
@@ -37,51 +33,56 @@ def find_time(
     The columns that it came from are noted in the table's layout.
     """
     frame, layout = table.frame, table.layout
+    kinds = {header: dtype.kind for header, dtype in frame.dtypes.items()}
     candidates = [asked] if asked else sorted(names, key=lambda it: not _is_named(names[it]))
-    clock = next((header for header in names if CLOCK.fullmatch(_first(frame[header]))), None)
+    date = next((it for it in candidates if kinds[it] in "OM" and _holds_dates(frame[it])), None)
+    calendar = {it: plain(name) for it, name in names.items() if ANY_NAME.fullmatch(plain(name))}
     parts = {
         part: header
-        for part, (_, spellings) in PARTS.items()
-        for header in names
-        if plain(names[header]) in spellings and frame[header].dtype.kind in "iuf"
-        if not (plain(names[header]) == "hr" and frame[header].max() > 24)  # a heart rate
+        for part in PARTS
+        for header, name in calendar.items()
+        if is_called(part, name) and kinds[header] in "iuf"
+        if not (name == "hr" and frame[header].max() > 24)  # a heart rate
     }
-    date = next((header for header in candidates if _holds_dates(frame[header])), None)
     if date is not None:
+        clock = next((it for it in names if kinds[it] == "O" and _holds_clock(frame[it])), None)
         time = _from_dates(table, date, clock, options)
     elif not asked and {"year", "month"} <= set(parts):
-        time = _from_parts(frame, parts)
+        time = _from_parts(table, parts)
     else:
         time = _from_numbers(table, names, candidates, bool(asked))
     if time is None or time.dtype.kind != "M":
         return time
-    hours = frame[parts["hour"]] if "hour" in parts else None
-    is_daily = (time == time.dt.normalize()).all()
-    if hours is not None and is_daily and hours.max() <= 24 and time.duplicated().any():
-        time = time + pd.to_timedelta(complete(hours), "h")
-        layout.time[parts["hour"]] = "%H"
-    # Calendar columns that agree with the time are written from it; "hr" may be a heart rate.
-    for part, header in parts.items():
-        if (
-            not layout.time.keys() - parts.values()
-            or (frame[header] == getattr(time.dt, part)).all()
+    if "hour" in parts and _lacks_hours(time) and frame[parts["hour"]].max() <= 24:
+        time = time + pd.to_timedelta(complete(frame[parts["hour"]]), "h")
+        layout.time[parts["hour"]] = PARTS["hour"]
+    time = _in_utc(time, layout, options)
+    for header, name in calendar.items():
+        if header not in layout.time and (
+            kind := calendar_kind(name, frame[header], layout.local(time))
         ):
-            layout.time[header] = PARTS[part][0]
-    return _in_utc(time, layout, options)
+            layout.time[header] = kind
+    return time
 
 
-def is_counter(column: pd.Series, name: str, decimal: str | None = None) -> bool:
+def _lacks_hours(time: pd.Series) -> bool:
+    """Whether these are dates alone, each on several rows."""
+    return (time == time.dt.normalize()).all() and time.duplicated().any()
+
+
+def is_counter(table: Table, header: str, name: str) -> bool:
     """Whether a column only numbers the rows, or the steps of each sequence."""
-    if column.dtype.kind == "O" and plain(name) in COUNTERS and not is_time_text(column):
-        numbers = to_numbers(column, decimal)
+    if (name := plain(name)) not in COUNTERS:
+        return False
+    column = table.frame[header]
+    if column.dtype.kind == "O" and name not in PARTS and not is_time_text(column):
+        numbers = to_numbers(column, table.decimal)
         column = column if numbers is None else numbers
     if column.dtype.kind not in "iuf":
         return False
-    if plain(name) in ("year", "day"):
+    if name in ("year", "day"):
         return column.is_unique and column.is_monotonic_increasing
-    if plain(name) not in COUNTERS:
-        return False
-    if plain(name) in ("", "unnamed:_0") and column.dtype.kind != "f":
+    if name in ("", "unnamed:_0") and column.dtype.kind != "f":
         return True  # a frame's index, in whatever order
     change = column.diff().dropna()
     rises = change[change > 0]
@@ -101,13 +102,15 @@ def _first(column: pd.Series) -> str:
 
 
 def _holds_dates(column: pd.Series) -> bool:
-    return (
-        column.dtype.kind == "M" or guess_format(_first(column).replace(" 24:", " 00:")) is not None
-    )
+    return column.dtype.kind == "M" or bool(guess_format(_first(column).replace(" 24:", " 00:")))
+
+
+def _holds_clock(column: pd.Series) -> bool:
+    return bool(CLOCK.fullmatch(_first(column)))
 
 
 def is_time_text(column: pd.Series) -> bool:
-    return _holds_dates(column) or bool(CLOCK.fullmatch(_first(column)))
+    return _holds_dates(column) or _holds_clock(column)
 
 
 def _from_dates(table: Table, date: str, clock: str | None, options: Options) -> pd.Series:
@@ -117,11 +120,9 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
         if column.dt.tz is not None:
             layout.timezone = str(column.dt.tz)
             return column.dt.tz_convert(None)
-        if clock and (column == column.dt.normalize()).all():
-            layout.time[date] = "%Y-%m-%d"
-            column = column.dt.strftime("%Y-%m-%d")
-        else:
+        if not (clock and (column == column.dt.normalize()).all()):
             return column
+        column = column.dt.strftime("%Y-%m-%d")
     if clock and ":" not in _first(column):
         column = (column.astype(str) + " " + complete(table.frame[clock]).astype(str)).rename(date)
         time, form, layout.timezone = parse_dates(column, options.dayfirst)
@@ -131,8 +132,9 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
     return time
 
 
-def _from_parts(frame: pd.DataFrame, parts: dict[str, str]) -> pd.Series:
-    columns = {part: complete(frame[header]) for part, header in parts.items()}
+def _from_parts(table: Table, parts: dict[str, str]) -> pd.Series:
+    table.layout.time |= {header: PARTS[part] for part, header in parts.items()}
+    columns = {part: complete(table.frame[header]) for part, header in parts.items()}
     return pd.to_datetime(pd.DataFrame({"day": 1, **columns}))
 
 
@@ -141,17 +143,16 @@ def _from_numbers(
 ) -> pd.Series | None:
     for header in candidates:
         column, name = table.frame[header], names[header]
-        if column.dtype.kind == "m" or CLOCK.fullmatch(_first(column)):
+        if column.dtype.kind == "m" or _holds_clock(column):
             clock = complete(column).astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
             table.layout.time[header] = "number"
             seconds = pd.to_timedelta(clock).dt.total_seconds()
             past_midnight = seconds.diff().between(-DAY, -DAY * 23 / 24)
             return seconds + DAY * past_midnight.cumsum()
-        if not (asked or _is_named(name) or is_counter(column, name, table.decimal)):
+        if not (asked or _is_named(name) or is_counter(table, header, name)):
             continue
-        numbers = (
-            to_numbers(complete(column), table.decimal) if column.dtype.kind == "O" else column
-        )
+        is_text = column.dtype.kind == "O"
+        numbers = to_numbers(complete(column), table.decimal) if is_text else column
         if numbers is None:
             raise InputError(
                 f"Column {header!r} starts with {_first(column)[:40]!r}, which is not a date. "

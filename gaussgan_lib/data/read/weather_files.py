@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import InputError
-from ..layout import ISO, Layout
+from ..layout import Layout
 from .options import Options, Table
 
 # The fields that are kept, with the unit and the missing-value code that the format fixes.
@@ -82,4 +82,4 @@ def read_epw(path: Path, options: Options) -> Table:
     columns = {name: data[name].mask(data[name] >= code) for name, (_, code) in EPW_FIELDS.items()}
     frame = pd.DataFrame(columns).dropna(axis=1, how="all").rename_axis("time").reset_index()
     units = {name: unit for name, (unit, _) in EPW_FIELDS.items()}
-    return Table(frame, units, Layout(time={"time": ISO + "%z"}))
+    return Table(frame, units, Layout(time={"time": "%Y-%m-%d %H:%M:%S%z"}))

@@ -1,5 +1,6 @@
 """Writing series in the form in which the user's own data came."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,19 @@ import xarray as xr
 from ...errors import InputError
 from ...files import whole_file
 from ...physics import is_weather
-from ...series import DIMS, channels_of, units_of, unnamed_channels
+from ...series import DIMS, channels_of, units_by_channel, unnamed_channels
+from ...units import require_same_units
 from ..layout import Layout
 from ..read import read
 from ..read.files import is_among, is_files
 from ..split import Split
 from ..weather_columns import lacking, own_columns
-from .formats import Writer, write_array, write_csv, write_netcdf, write_parquet
+from .formats import write_array, write_netcdf, write_parquet
+from .text import write_csv
 
+Writer = Callable[[xr.DataArray, Path, Layout], None]
 WRITERS: dict[str, Writer] = {
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".csv.gz", ".csv.bz2", ".csv.xz", ".zip"), write_csv),
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".csv.gz", ".csv.bz2", ".csv.xz"), write_csv),
     ".parquet": write_parquet,
     ".nc": write_netcdf,
     ".npy": write_array,
@@ -30,13 +34,21 @@ def write(data: Any, path: str | Path, like: Any = None) -> Path:
     """Write a record or sequences as CSV, Parquet, netCDF, npy or npz, whole or not at all.
 
     Args:
-        like: What `read`, `split` or `weather` returned for the user's file. Its columns, units
-            and time format are followed; the eleven weather channels go back to its own columns.
+        data: (time, channel) or (sequence, time, channel), as anything that `read` takes.
+            Sequences get an id column. Undated ones start on the first day of `like`.
+        path: Its ending chooses the format: `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.nc`, `.npy`
+            or `.npz`.
+        like: The user's file, or what `read`, `split` or `weather` returned for it. Its columns,
+            units and time format are followed, and the eleven weather channels go back to its
+            own columns. A file given here is never overwritten.
+
+    Returns:
+        The path that was written.
     """
     path, writer = Path(path).expanduser(), writer_for(path)
     if is_files(like) and is_among(path, like):
         raise InputError(f"{path} is the real data, which is never overwritten.")
-    model = None if like is None else like.train if isinstance(like, Split) else read(like)
+    model = _form_of(like)
     shape = list(getattr(data, "shape", ()))
     is_in_order = len(shape) in (2, 3) and (model is None or shape[-1] == model.sizes["channel"])
     series = read(data, missing=[], axes=DIMS[-len(shape) :] if is_in_order else None)
@@ -48,12 +60,16 @@ def write(data: Any, path: str | Path, like: Any = None) -> Path:
     elif is_weather(channels) and not is_weather(known) and not lacking(known):
         level = model.attrs.get("pressure_level")
         series = own_columns(series, layout.units, level)
-    try:
-        with whole_file(path) as draft:
-            writer(series, draft, _fitted(layout, series))
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    require_same_units(layout.units, units_by_channel(series), "data to write")
+    with whole_file(path) as draft:
+        writer(series, draft, _fitted(layout, series))
     return path
+
+
+def _form_of(like: Any) -> xr.DataArray | None:
+    if isinstance(like, Split):
+        return like.train
+    return None if like is None else read(like)
 
 
 def writer_for(path: str | Path) -> Writer:
@@ -65,7 +81,7 @@ def writer_for(path: str | Path) -> Writer:
 
 def _fitted(layout: Layout, series: xr.DataArray) -> Layout:
     """`layout` with exactly the columns that `series` needs."""
-    units = dict(zip(channels_of(series), units_of(series), strict=True))
+    units = units_by_channel(series)
     channels = {
         name: layout.channels.get(name) or (f"{name} ({unit})" if unit else name)
         for name, unit in units.items()

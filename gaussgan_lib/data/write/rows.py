@@ -1,13 +1,19 @@
 """A series as the rows of a table, with its time in the user's format."""
 
+import re
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from ...series import channels_of
+from ..calendar_columns import CALENDAR, calendar_values
 from ..layout import NUMERIC_DATES, Layout
 from ..steps import later, steps_a_day
 from ..windows import lengths_of
+
+DAY_THEN_CLOCK = re.compile(r"((?:%[Yymdb]|[^%])+)(%[HI](?:%[MSfp]|[^%])*)")
 
 
 def times_of(series: xr.DataArray, layout: Layout) -> np.ndarray:
@@ -23,11 +29,7 @@ def times_of(series: xr.DataArray, layout: Layout) -> np.ndarray:
     elif isinstance(layout.first, str) and step:
         first = pd.Timestamp(layout.first)
         if steps_a_day(step):  # windows start at the first step after midnight UTC
-            first -= (
-                (first - first.normalize())
-                // pd.Timedelta(seconds=step)
-                * pd.Timedelta(seconds=step)
-            )
+            first = first.normalize() + (first - first.normalize()) % pd.Timedelta(seconds=step)
         time = later(np.array(first.to_datetime64()), steps, step)
     elif isinstance(layout.first, str):
         time = steps
@@ -49,36 +51,52 @@ def labels_of(series: xr.DataArray, layout: Layout) -> dict[str, np.ndarray]:
 
 
 def to_frame(series: xr.DataArray, layout: Layout, as_text: bool) -> pd.DataFrame:
+    """A row for each step, less the padding. With `as_text`, all but numbers are strings."""
     values = series.values.reshape(-1, series.sizes["channel"])
     steps, rows = series.sizes["time"], np.ones(len(values), bool)
     if series.ndim == 3:
         rows = (np.arange(steps) < lengths_of(series)[:, None]).ravel()
-    frame = pd.DataFrame(values[rows], columns=[layout.channels[it] for it in channels_of(series)])
-    columns = {
-        it: np.repeat(labels, steps)[rows] for it, labels in labels_of(series, layout).items()
-    }
+    columns: dict[str, Any] = dict(layout.constants)
+    for channel, column in zip(channels_of(series), values[rows].T, strict=True):
+        is_whole = channel in layout.integers and _is_whole(column)
+        columns[layout.channels[channel]] = column.astype(np.int64) if is_whole else column
+    for header, labels in labels_of(series, layout).items():
+        columns[header] = np.repeat(labels, steps)[rows]
     time = pd.Series(times_of(series, layout).ravel()[rows])
+    time = layout.local(time) if time.dtype.kind == "M" else time
     for header, form in layout.time.items():
-        is_kept_whole = not as_text and len(layout.time) == 1 and "%" in form
-        columns[header] = _format(time, "native" if is_kept_whole else form, layout.timezone)
-    extra = pd.DataFrame(columns | layout.constants, index=frame.index)
-    return pd.concat([frame, extra], axis=1)[layout.headers]
+        is_kept_whole = not as_text and header == layout.stamp_header and "%" in form
+        is_plain = time.dtype.kind != "M" or form in ("native", "number") or is_kept_whole
+        columns[header] = time if is_plain else _format(time, form)
+    frame = pd.DataFrame({header: columns[header] for header in layout.headers}, copy=False)
+    if as_text:
+        others = [header for header, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
+        frame[others] = frame[others].astype(str)
+    return frame
 
 
-def _format(time: pd.Series, form: str, zone: str | None) -> pd.Series:
-    if time.dtype.kind != "M":
-        return time
-    if zone:
-        time = time.dt.tz_localize("UTC").dt.tz_convert(zone)
-    if form in ("native", "number"):
-        return time
+def _is_whole(values: np.ndarray) -> bool:
+    return bool(((values == np.rint(values)) & (np.abs(values) < 2**63)).all())
+
+
+def _format(time: pd.Series, form: str) -> pd.Series:
     time = time if "%z" in form else time.dt.tz_localize(None)
+    if form in CALENDAR:
+        return calendar_values(form, time)
     if form in NUMERIC_DATES:
         unit, origin = NUMERIC_DATES[form]
         whole, rest = divmod(time - pd.Timestamp(origin), pd.Timedelta(1, unit))
         return whole + rest / pd.Timedelta(1, unit) if rest.any() else whole
-    # Each distinct stamp is formatted once: sequences share theirs.
+    if halves := DAY_THEN_CLOCK.fullmatch(form):  # days and clocks repeat, though stamps do not
+        days = time.dt.normalize()
+        text = _strftime(days, halves[1]) + _strftime(time - days + days[0], halves[2])
+    else:
+        text = _strftime(time, form)
+    is_digits = form.replace("%", "").isalpha()
+    return text.astype("int64") if is_digits else text
+
+
+def _strftime(time: pd.Series, form: str) -> pd.Series:
+    """Each distinct stamp is formatted once."""
     codes, stamps = pd.factorize(time)
-    text = stamps.strftime(form)
-    is_number = form.replace("%", "").isalpha()
-    return pd.Series((text.astype("int64") if is_number else text)[codes])
+    return pd.Series(stamps.strftime(form)[codes])

@@ -84,3 +84,12 @@ def test_pickled_objects_are_never_loaded(tmp_path):
 def test_what_is_no_series_is_refused(data):
     with pytest.raises(gg.InputError):
         gg.read(data)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "Float64", "float64[pyarrow]", "object"])
+def test_a_record_can_be_changed_without_changing_its_frame(dtype):
+    frame = pd.DataFrame({"a": [1, None, 3]}, dtype=dtype)
+    record = gg.read(frame)
+    record[0] = 7
+    np.testing.assert_array_equal(record[:, 0], [7, np.nan, 3])
+    assert frame["a"][0] == 1

@@ -62,6 +62,12 @@ AS_PEOPLE_SAVE = {
     "offsets": TABLE.tz_localize("UTC").tz_convert("Asia/Kolkata").to_csv(),
     "unix": TABLE.set_axis(TIME.as_unit("ms").astype(int).rename("timestamp")).to_csv(),
     "serials": TABLE.set_axis(pd.Index(45303 + np.arange(22, 28) / 24, name="time")).to_csv(),
+    "day first with offsets": TABLE.tz_localize("UTC")
+    .tz_convert("Asia/Kolkata")
+    .to_csv(date_format="%d/%m/%Y %H:%M%z"),
+    "day first, no clock at midnight": TABLE.to_csv(date_format="%d/%m/%Y %H:%M").replace(
+        " 00:00", ""
+    ),
     **{
         form: TABLE.to_csv(date_format=form)
         for form in ("%d.%m.%Y %H:%M", "%m/%d/%y %I:%M %p", "%d %b %Y %H:%M", "%Y%m%d%H")
@@ -127,6 +133,8 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(
         (with_rows(HEADER, *ROWS, "2024-01-13 04:00:00,1,5,2"), "cannot be read"),
         (with_rows(HEADER, "2024-01-12 21:00:00,1,5,2", *ROWS), "cannot be read"),
         ("date,a\n13/01/2024,1\n01/14/2024,2\n", "row 2: '01/14/2024'"),
+        ("date,a\n13.02.2024 10:00,1\n30.02.2024 10:00,2\n", "row 2: '30.02.2024"),
+        ("date,a\n13.02.2024 10:00,1\n13.02.2024 25:00,2\n", "row 2: '13.02.2024 25"),
         ("date,a\nMonday,1\nTuesday,2\n", "not a date"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged"),
         (TABLE.to_parquet()[:-20], "damaged"),
@@ -151,7 +159,7 @@ def test_a_broken_file_is_refused_in_one_line(saved, content, message):
         ("0,1\n1.5,2\n3,4\n", [[1.5, 2], [3, 4]]),
         ("a,b\n1,2\n,\n3,4\n", [[1, 2], [np.nan, np.nan], [3, 4]]),
         ("id,t\n7,21.5\n8,20\n9,22\n", [[21.5], [20], [22]]),
-        ("humid,b\n1,2\n,\n3,4\n", [[1, 2], [np.nan, np.nan], [3, 4]]),
+        ("date,weekday\n2024-01-01,3\n2024-01-02,1\n", [[3], [1]]),
         ("user,idle\n3,97\n5,95\n3,97\n", [[3, 97], [5, 95], [3, 97]]),
         ("date,hr\n2024-01-01,61\n2024-01-02,64\n", [[61], [64]]),
         ("from,to,kwh\n2024-01-01,2024-01-02,5\n2024-01-02,2024-01-03,6\n", [[5], [6]]),
