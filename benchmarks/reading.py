@@ -1,8 +1,9 @@
-"""Time `gg.read` and `gg.write` against plain pandas on simulated tables.
+"""Time `gg.read` and `gg.write` against pandas and pyarrow on simulated tables.
 
     python benchmarks/reading.py [ROWS]
 
-pandas is told the separator, decimal mark and date format, and checks nothing.
+Both are told the separator, decimal mark and date format, and check nothing. The ratio is to the
+faster of the two. Times are CPU seconds, summed over threads.
 """
 
 import sys
@@ -13,9 +14,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv, parquet
 
 import gaussgan_lib as gg
 
+PLAIN = {"sep": ",", "decimal": ".", "date_format": "%Y-%m-%d %H:%M:%S"}
 GERMAN = {"sep": ";", "decimal": ",", "date_format": "%d.%m.%Y %H:%M"}
 
 
@@ -28,32 +32,60 @@ def cpu_seconds(job, repeats=2):
     return min(spent)
 
 
-def compare(task, ours, theirs):
-    ours, theirs = cpu_seconds(ours), cpu_seconds(theirs)
-    print(f"| {task} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f} |", flush=True)
+def compare(task, *jobs):
+    ours, *peers = seconds = [cpu_seconds(job) for job in jobs]
+    cells = [task, *(f"{it:.2f} s" for it in seconds), f"{ours / min(peers):.1f}"]
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def simulated(rows, channels):
+    values = np.random.default_rng(0).normal(100, 20, (rows, channels)).round(3)
+    stamps = pd.date_range("2000-01-01", periods=rows, freq="15min", name="time")
+    return pd.DataFrame(values, stamps).add_prefix("meter_")
+
+
+def read_with_pyarrow(path, sep, decimal, date_format):
+    parsers = [csv.ISO8601, date_format]
+    converting = csv.ConvertOptions(decimal_point=decimal, timestamp_parsers=parsers)
+    table = csv.read_csv(
+        path, parse_options=csv.ParseOptions(delimiter=sep), convert_options=converting
+    )
+    return table.to_pandas()
 
 
 def main(rows, folder):
-    values = np.random.default_rng(0).normal(100, 20, (rows, 7)).round(3)
-    stamps = pd.date_range("2000-01-01", periods=rows, freq="15min", name="time")
-    table = pd.DataFrame(values, stamps, list("abcdefg"))
+    table = simulated(rows, 7)
     sequences = table.set_axis(pd.Index(np.arange(rows) // 100, name="id"))
-    print(f"{rows:,} rows of 7 channels, CPU time\n\n| Task | gaussgan | pandas | Ratio |")
-    print("|---|---|---|---|")
+    print(f"{rows:,} rows of 7 channels\n")
+    print("| Task | gaussgan | pandas | pyarrow | Ratio |\n|---|---|---|---|---|")
+    path = folder / "table.csv"
     for task, frame, dialect in [
-        ("CSV", table, {}),
+        ("CSV", table, PLAIN),
         ("CSV with semicolons, decimal commas and day-first dates", table, GERMAN),
-        ("CSV of sequences with an id", sequences, {}),
+        ("CSV of sequences with an id", sequences, PLAIN),
+        ("CSV of as many values in 900 channels", simulated(rows * 7 // 900, 900), PLAIN),
     ]:
-        path = folder / "table.csv"
         frame.to_csv(path, **dialect)
-        plain = partial(pd.read_csv, path, index_col=0, parse_dates=frame is table, **dialect)
-        compare(f"Read {task}", partial(gg.read, path), plain)
+        compare(
+            f"Read {task}",
+            partial(gg.read, path),
+            partial(pd.read_csv, path, index_col=0, parse_dates=frame is not sequences, **dialect),
+            partial(read_with_pyarrow, path, **dialect),
+        )
+    compare(
+        "Write CSV",
+        partial(gg.write, gg.read(table), path),
+        partial(table.to_csv, path),
+        lambda: csv.write_csv(pa.table(table), path),
+    )
     path = folder / "table.parquet"
     table.to_parquet(path)
-    compare("Read Parquet", partial(gg.read, path), partial(pd.read_parquet, path))
-    path = folder / "out.csv"
-    compare("Write CSV", partial(gg.write, gg.read(table), path), partial(table.to_csv, path))
+    compare(
+        "Read Parquet",
+        partial(gg.read, path),
+        partial(pd.read_parquet, path),
+        lambda: parquet.read_table(path).to_pandas(),
+    )
 
 
 if __name__ == "__main__":

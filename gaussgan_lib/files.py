@@ -1,11 +1,16 @@
-"""Writing files whole or not at all, and finding the checkout."""
+"""Writing files safely, and finding the checkout."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from .errors import WriteError
+
+# A cell that a spreadsheet would run. Apostrophes before it count, so that escaping can be undone.
+FORMULA = re.compile(r"^'*[=+\-@\t\r]")
 
 
 @contextmanager
@@ -20,6 +25,16 @@ def whole_file(path: str | Path) -> Iterator[Path]:
             draft.replace(path)
     except OSError as error:
         raise WriteError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def escaped(cell: Any) -> Any:
+    """A cell for a CSV file: a leading apostrophe keeps a spreadsheet from running it."""
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def unescaped(cell: Any) -> Any:
+    """The inverse of `escaped`."""
+    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
 def checkout() -> Path | None:

@@ -43,7 +43,7 @@ def units_by_channel(series: xr.DataArray) -> dict[str, str]:
     return dict(zip(channels_of(series), units_of(series), strict=True))
 
 
-def source_of(series: xr.DataArray) -> str:
+def source_of(series: xr.DataArray | xr.Dataset | pd.DataFrame) -> str:
     return str(series.attrs.get("source", "user data"))
 
 

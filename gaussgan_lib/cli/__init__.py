@@ -1,6 +1,8 @@
 """The `gaussgan` command. Each subcommand imports the library only once it runs."""
 
 import argparse
+import atexit
+import gc
 import sys
 import traceback
 import warnings
@@ -37,6 +39,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = build_parser().parse_args(argv)
+        if argv is None and args.run in (evaluate.run, generate.run):
+            _hurry()
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: print(message, file=sys.stderr)
             return args.run(args)
@@ -51,6 +55,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception:
         traceback.print_exc()
         return CRASHED
+
+
+def _hurry() -> None:
+    """Save a third of a short command's time. Only for a process that is the command's own."""
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there a need to collect on the way out
+    sys.modules.setdefault("dask", None)  # type: ignore[arg-type]  # xarray would load it unasked
 
 
 def _fail(message: object, status: int) -> int:

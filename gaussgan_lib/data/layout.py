@@ -15,7 +15,6 @@ NUMERIC_DATES = {
     "serial": ("D", "1899-12-30"),
     **{f"unix {unit}": (unit, "1970-01-01") for unit in ("s", "ms", "us", "ns")},
 }
-FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one of these
 
 
 @dataclass

@@ -39,6 +39,13 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "pandas", "torch", "xarray"} & set(loaded)
 
 
+def test_the_program_itself_reads_netcdf_and_exits_with_the_verdict(run):
+    gg.write(meter(1) + 100, "fake.nc")
+    program = [sys.executable, "-m", "gaussgan_lib.cli", "evaluate", "real.csv", "fake.nc"]
+    done = subprocess.run(program, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()[0], done.stderr) == (1, "different", "")
+
+
 def test_generate_continues_the_record_in_its_own_form_and_scale(run, tmp_path):
     assert run("generate", "real.csv", "--out", "fake.csv", "--profile", "smoke")[0] == 0
     header, first, *rest = (tmp_path / "fake.csv").read_text().splitlines()
@@ -120,15 +127,8 @@ def test_weather_goes_out_in_its_own_columns_and_back_through_evaluate(run, plan
 
 def test_synthetic_columns_match_in_any_case_and_order_but_not_in_other_units():
     real, fake = gg.read(meter(0, 8760)), meter(1)
-    _, windows = pair(
-        real,
-        gg.read(
-            fake.rename(columns=str.lower)
-            .iloc[:, ::-1]
-            .assign(extra=1)
-            .rename(columns={"load (kw)": "load (kW)"})
-        ),
-    )
+    respelt = fake.set_axis(["load (kW)", NAMES[1].upper()], axis=1)
+    _, windows = pair(real, gg.read(respelt.iloc[:, ::-1].assign(extra=1)))
     np.testing.assert_array_equal(windows[1], fake[24 : 24 + 168])
     with pytest.raises(gg.InputError, match="in kW in the real data, but in MW"):
         pair(real, gg.read(fake.rename(columns={"Load (kW)": "Load (MW)"})))

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...files import unescaped
 from ..layout import Layout
-from .headers import Headers, unescaped, without_clutter
+from .headers import Headers, without_clutter
 from .labels import find_labels
 from .numbers import to_numbers
 from .options import Options, Table, plain
@@ -94,8 +95,7 @@ def _measured(table: Table, names: dict[str, str]) -> list[str]:
 def _keep_if_constant(table: Table, header: str) -> bool:
     column = table.frame[header]
     if is_constant := bool(column.notna().all() and (column == column.iloc[0]).all()):
-        value = column.iloc[:1].tolist()[0]
-        table.layout.constants[header] = unescaped(value) if isinstance(value, str) else value
+        table.layout.constants[header] = unescaped(column.iloc[:1].item())
     return is_constant
 
 

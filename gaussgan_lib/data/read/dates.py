@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from datetime import timezone as fixed_zone
 
 import numpy as np
@@ -17,6 +18,7 @@ SHORT_DATE = re.compile(r"\d\d([./-])\d\d\1\d\d(?!\d)")
 DAY_AND_NAME = re.compile(r"\d{1,2}([ -])[A-Za-z]{3}\1(\d{2})(?![\d:])")
 OFFSET = re.compile(r"(?<=\d) ?(Z|UTC|GMT|[-+]\d\d:?\d\d|[-+]\d\d)$")
 CLOCK = re.compile(r"\d+:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?")
+PLAIN_ISO = re.compile(r"%Y-%m-%d([ T]%H:%M(:%S(\.%f)?)?)?")
 MOST_SPELLINGS = 4  # in one column; spreadsheets drop the clock at midnight, for one
 
 
@@ -81,8 +83,11 @@ def _has_zone(form: str) -> bool:
 
 def _parse(stamps: pd.Series, form: str) -> pd.Series:
     """UTC, with NaT for the stamps of another form."""
+    if PLAIN_ISO.fullmatch(form) and np.ptp(stamps.str.len()) == 0:
+        with suppress(pa.ArrowInvalid):  # it takes a tenth of the time, but names no row
+            return pa.array(stamps).cast(pa.timestamp("us")).to_pandas().set_axis(stamps.index)
     day_form, _, clock_form = form.partition(" ")
-    if day_form == "%Y-%m-%d" or not clock_form.startswith(("%H", "%I")):
+    if form.startswith("%Y-%m-%d") or not clock_form.startswith(("%H", "%I")):
         return _strptime(stamps, form)
     # pandas is quick with ISO stamps only. In others, each distinct day and clock is parsed once.
     halves = pc.split_pattern(pa.array(stamps + " "), " ", max_splits=1)

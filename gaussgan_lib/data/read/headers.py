@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...files import unescaped
 from ...units import is_known_unit
-from ..layout import FORMULA_STARTS
 from ..limits import require_size
 from ..quantities import implied_unit
 from .options import Options, Table
@@ -46,7 +46,8 @@ def without_clutter(frame: pd.DataFrame, options: Options) -> tuple[pd.DataFrame
     """The rows with data, numbered as they came, and the numbers of empty rows among them."""
     require_size(len(frame), len(options.columns or frame.columns))
     headers = [unescaped(str(header).strip()) for header in frame.columns]
-    frame = frame.set_axis(headers, axis=1).reset_index(drop=True)
+    # A copy has one block for each dtype, which makes every later step quick on a wide table.
+    frame = frame.copy().set_axis(headers, axis=1).reset_index(drop=True)
     words = [code for code in options.missing or () if isinstance(code, str)]
     frame = frame.mask(frame.isin(words)) if words else frame
     present = frame.notna()
@@ -63,11 +64,6 @@ def without_clutter(frame: pd.DataFrame, options: Options) -> tuple[pd.DataFrame
         raise InputError("It has no rows of data.")
     empty = pd.Index(rows[0] + np.flatnonzero(~is_filled[rows[0] : rows[-1]]))
     return frame if len(rows) == len(frame) else frame.iloc[rows], empty
-
-
-def unescaped(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running a cell."""
-    return text[1:] if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS) else text
 
 
 def complete(column: pd.Series) -> pd.Series:

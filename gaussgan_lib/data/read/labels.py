@@ -5,7 +5,8 @@ import re
 import pandas as pd
 
 from ...errors import InputError
-from .headers import Headers, complete, unescaped
+from ...files import unescaped
+from .headers import Headers, complete
 from .options import Options, Table, plain
 from .times import is_time_text
 

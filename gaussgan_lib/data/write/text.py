@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import lzma
-import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xarray as xr
 
+from ...files import FORMULA
 from ...units import standard_unit
-from ..layout import FORMULA_STARTS, Layout
+from ..layout import Layout
 from ..quantities import implied_unit, quantity_of
 from .rows import to_frame
 
@@ -23,7 +23,6 @@ OPENERS: dict[str, Any] = {
     ".xz": lzma.open,
 }
 CELLS_AT_ONCE = 10**6
-FORMULA = f"^[{re.escape(''.join(FORMULA_STARTS))}]"
 
 
 def write_csv(series: xr.DataArray, path: Path, layout: Layout) -> None:
@@ -68,8 +67,7 @@ def _cells(column: pa.Array, separator: str, decimal: str) -> pa.Array:
         if separator != decimal:
             return cells
     else:
-        # A leading apostrophe keeps a spreadsheet from running the cell; `read` takes it off.
-        cells = pc.replace_substring_regex(cells, FORMULA, r"'\0")
+        cells = pc.replace_substring_regex(cells, FORMULA.pattern, r"'\0")  # as `files.escaped`
     needs_quotes = pc.match_substring_regex(cells, f'["\r\n{separator}]')
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
     return pc.if_else(needs_quotes, quoted, cells)
