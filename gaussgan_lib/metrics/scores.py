@@ -20,6 +20,7 @@ from .statistics import kendall_taus, ks_distance, mean_autocorrelation, sequenc
 DISTANCES = ("ks", "kendall_mae", "acf_mae")
 STATISTICS = ("violation_rate", "between_sd", "within_sd", "step_diff")
 METRICS = DISTANCES + STATISTICS
+# The paper's choice, as positions in `physics.CHANNELS`.
 WEATHER_PAIRS = [(0, 1), (0, 6), (2, 9), (6, 9), (0, 2), (1, 6)]
 WEATHER_ACF_CHANNELS = [0, 1, 2, 3, 6]
 LAGS = 24
@@ -45,7 +46,7 @@ class Scorer:
         self.data = require_split(data)
         self.schema = Schema.of(data.train)
         self.constraints = constraints or Constraints.fit(data.train)
-        self.held_out = self.summarise(data.test)
+        self.held_out = self._summarise(data.test)
 
     def __call__(self, samples: Any) -> dict[str, float]:
         samples = self.schema.match(samples)
@@ -56,7 +57,7 @@ class Scorer:
         real = self._distances(self.data.train) | self._statistics(self.data.test)
         return {f"{name}_floor": value for name, value in real.items()}
 
-    def summarise(self, sequences: xr.DataArray) -> Summary:
+    def _summarise(self, sequences: xr.DataArray) -> Summary:
         values, channels = sequences.values, self.schema.channels
         every, weather = range(len(channels)), is_weather(channels)
         ordered, autocorrelations = [], []
@@ -69,7 +70,7 @@ class Scorer:
         return Summary(ordered, kendall_taus(values, pairs), np.array(autocorrelations))
 
     def _distances(self, sequences: xr.DataArray) -> dict[str, float]:
-        ours, real = self.summarise(sequences), self.held_out
+        ours, real = self._summarise(sequences), self.held_out
         tau_gaps = np.abs(ours.taus - real.taus)
         return {
             "ks": float(np.mean(list(map(ks_distance, ours.sorted_values, real.sorted_values)))),
@@ -83,15 +84,32 @@ class Scorer:
 
 
 def score(data: Split, samples: Any) -> dict[str, float]:
-    """Every metric of the StatD2GAN paper, and each one's floor as `NAME_floor`."""
+    """The StatD2GAN paper's metrics of samples, against the held-out data. It gives no verdict.
+
+    Args:
+        data: The real data.
+        samples: (sequence, time, channel) values of the same length and channels.
+
+    Returns:
+        The distances `ks`, `kendall_mae` (NaN for one channel) and `acf_mae`, the samples'
+        `violation_rate`, and their first channel's `between_sd`, `within_sd` and `step_diff`.
+        `NAME_floor` is what real data gets: for a distance the training data's, and otherwise
+        the held-out data's own value.
+    """
     return Scorer(data)(samples)
 
 
 def score_stages(data: Split, generator: Any, count: int = 5000, seed: int = 1) -> pd.DataFrame:
-    """`score` at the raw, calibrated and projected stages, one row each.
+    """`gg.score` at the raw, calibrated and projected stages.
 
-    `generator` is a fitted model, from which `count` sequences are drawn, or raw samples of any
-    origin, of which every second one fits the calibration and the others are scored.
+    Args:
+        data: The real data.
+        generator: A fitted model, or raw samples of any origin. Of samples, every second one
+            fits the calibration and the others are scored.
+        count, seed: Of the draw from a model.
+
+    Returns:
+        A table with a row for each stage, and a column for each metric and floor and the `source`.
     """
     if hasattr(generator, "calibration"):
         raw = generator.sample(count, seed=seed, stage="raw")

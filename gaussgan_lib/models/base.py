@@ -1,8 +1,10 @@
 """What every model has in common. Nothing here needs torch."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,9 +12,9 @@ import numpy as np
 import xarray as xr
 
 from ..errors import InputError, require_choice
-from ..postprocess.calibration import Calibration
+from ..postprocess.calibration import Calibration, quantiles_of
 from ..postprocess.projection import Constraints
-from ..postprocess.stages import STAGES, through_stages
+from ..postprocess.stages import STAGES
 from ..series import Schema
 from .settings import changed
 from .storage import write_model
@@ -20,6 +22,7 @@ from .storage import write_model
 Arrays = dict[str, np.ndarray]
 CALIBRATION_DRAW, CALIBRATION_STEPS = 2000, 400_000  # sequences, or fewer of over 200 steps
 MOST_SAMPLED_VALUES = 10**9  # 8 GB
+CHUNK_VALUES = 500_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Model(ABC):
     name: ClassVar[str]
     profiles: ClassVar[Mapping[str, Any]]
     fewest_sequences: ClassVar[int] = 8
+    takes_monitor: ClassVar[bool] = False
 
     def __init__(self, config: Any, schema: Schema, seed: int, profile: str) -> None:
         self.config, self.schema, self.seed, self.profile = config, schema, seed, profile
@@ -64,6 +68,7 @@ class Model(ABC):
         """Fit whatever needs the trained model."""
 
     def describe(self) -> dict[str, Any]:
+        """The header of the model's file."""
         return {
             "model": self.name,
             "profile": self.profile,
@@ -73,7 +78,10 @@ class Model(ABC):
         }
 
     def save(self, path: str | Path) -> None:
-        """Write the model to one file that holds no pickle; `gg.load` reads it."""
+        """Write the model to one file, whole or not at all; `gg.load` reads it.
+
+        The file is an npz archive of plain arrays, and holds no pickle.
+        """
         write_model(path, self.describe(), self.state())
 
     def __repr__(self) -> str:
@@ -83,8 +91,8 @@ class Model(ABC):
 class Generator(Model):
     """A model that draws sequences. Subclasses extend `state` and `restore`."""
 
-    calibration: Calibration
     constraints: Constraints
+    real_quantiles: np.ndarray  # of the training data, as `calibration` needs them
 
     @abstractmethod
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -92,8 +100,19 @@ class Generator(Model):
 
     @property
     def final_stage(self) -> str:
-        """The stage that the model's recipe ends with."""
+        """The stage that the model's recipe ends with, which `sample` gives by default."""
         return "raw"
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """The `gg.Calibration` of this model's raw samples, fitted on a draw of its own."""
+        # On first use, because the draw can take seconds and raw samples do not need it.
+        count = min(CALIBRATION_DRAW, max(CALIBRATION_STEPS // self.schema.length, 100))
+        return self._calibration_on(count)
+
+    def _calibration_on(self, count: int) -> Calibration:
+        draw = self.generate(count, self.own_random_numbers())
+        return Calibration(self.schema, quantiles_of(draw, self.schema), self.real_quantiles)
 
     def fit_constraints(self, train: xr.DataArray) -> Constraints:
         return Constraints.fit(train)
@@ -103,16 +122,21 @@ class Generator(Model):
         return np.random.default_rng([self.seed, 1])
 
     def finish(self, train: xr.DataArray) -> None:
-        count = min(CALIBRATION_DRAW, max(CALIBRATION_STEPS // self.schema.length, 100))
-        draw = self.generate(count, self.own_random_numbers())
-        self.calibration = Calibration.fit(train, draw)
+        self.real_quantiles = quantiles_of(train.values, self.schema)
         self.constraints = self.fit_constraints(train)
 
     def sample(self, count: int, seed: int = 0, stage: str | None = None) -> xr.DataArray:
-        """`count` sequences in the training data's channels and units.
+        """Draw sequences like the training data's, in its channels and units.
 
-        `stage` is "raw", "calibrated" or "projected"; by default, the one that the model's
-        recipe ends with.
+        Args:
+            count: How many, up to a billion values in all.
+            seed: The same seed and count give the same samples.
+            stage: "raw" as generated, "calibrated" to the training data's marginals, or also
+                "projected" onto the constraints. By default `final_stage`. A GAN's raw values
+                can be impossible ones, such as negative speeds.
+
+        Returns:
+            A (sequence, time, channel) `DataArray`.
         """
         stage = stage or self.final_stage
         require_choice("stage", stage, STAGES)
@@ -121,9 +145,15 @@ class Generator(Model):
         if not isinstance(count, int | np.integer) or not 1 <= count <= most:
             raise InputError(f"The count must be a whole number from 1 to {most:,}, not {count!r}.")
         values = self.generate(int(count), np.random.default_rng(seed))
-        raw = self.schema.label(values, f"{self.name} fitted on {self.schema.source}")
-        stages = through_stages(raw, self.calibration, self.constraints)
-        return next(samples for name, samples in stages if name == stage)
+        if stage != "raw":
+            for rows in chunks(values.shape):
+                values[rows] = self.calibration(values[rows])
+                if stage == "projected":
+                    values[rows] = self.constraints.project(values[rows])
+        return self.schema.match(self._labelled(values), "generated data")
+
+    def _labelled(self, values: np.ndarray) -> xr.DataArray:
+        return self.schema.label(values, f"{self.name} fitted on {self.schema.source}")
 
     def state(self) -> Arrays:
         return {
@@ -135,7 +165,14 @@ class Generator(Model):
 
     def restore(self, state: Arrays) -> None:
         self.calibration = Calibration(self.schema, **under("calibration", state))
+        self.real_quantiles = self.calibration.real
         self.constraints = Constraints(self.schema, **under("constraints", state))
+
+
+def chunks(shape: tuple[int, ...]) -> list[slice]:
+    """Runs of sequences to work on in turn, so that temporary arrays stay small."""
+    size = max(CHUNK_VALUES // math.prod(shape[1:]), 1)
+    return [slice(first, first + size) for first in range(0, shape[0], size)]
 
 
 def require_seed(seed: Any) -> None:

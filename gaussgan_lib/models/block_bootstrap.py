@@ -1,7 +1,7 @@
-"""A baseline that copies: blocks of the training data, drawn with replacement.
+"""The block bootstrap, with blocks one window long.
 
 It scores at the floor of every distance and invents nothing, so a sound evaluation has to call it
-a copy. Its samples and its saved file hold the training data itself.
+a copy.
 """
 
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ import xarray as xr
 from ..physics import is_weather
 from ..postprocess.projection import PRESSURE
 from .base import Arrays, Training
+from .registry import PROFILE_NAMES
 from .simulation.parts import flatten, rebuild
 from .simulation.simulator import Simulator
 from .simulation.stretches import DAY, WEEK, YEAR, Stretches
@@ -25,10 +26,13 @@ class Config:
 
 
 class BlockBootstrap(Simulator):
-    """A block is one window long."""
+    """A baseline that copies: windows of the training data, drawn with replacement.
+
+    Its samples and its saved file are the training data itself.
+    """
 
     name = "block_bootstrap"
-    profiles = dict.fromkeys(("smoke", "laptop", "paper"), Config())
+    profiles = dict.fromkeys(PROFILE_NAMES, Config())
     stretches: Stretches
 
     def learn(self, train: xr.DataArray, training: Training) -> None:

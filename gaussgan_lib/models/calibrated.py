@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..nn.patches import patch_size
 from ..nn.scaling import Scaler
 from ..physics import scalar_channels
 from .neural import NeuralGenerator
@@ -13,6 +14,11 @@ class CalibratedGenerator(NeuralGenerator):
     @property
     def final_stage(self) -> str:
         return "projected"
+
+    @property
+    def patch(self) -> int:
+        """How many time steps a recurrent network takes at once."""
+        return patch_size(self.schema.length, 1, self.config.most_tokens)
 
     def fit_scaler(self, values: np.ndarray) -> Scaler:
         return Scaler.symmetric(values, scalar_channels(self.schema.channels))

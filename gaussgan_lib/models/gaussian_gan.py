@@ -81,7 +81,10 @@ class Products(nn.Module):
 
 
 class GaussianGAN(NeuralModel):
-    """After training, the network is that of `best_epoch`: the lowest S on training codes."""
+    """The Gaussian GAN: an encoder that maps real sequences to standard Gaussian codes.
+
+    It draws no samples. After training, the network is that of `best_epoch`.
+    """
 
     name = "gaussian_gan"
     profiles: ClassVar = {
@@ -102,23 +105,30 @@ class GaussianGAN(NeuralModel):
     config: Config
 
     def transform(self, sequences: Any) -> xr.DataArray:
-        """The (sequence, code) values that the encoder gives, with dropout off."""
+        """Encode (sequence, time, channel) data of the training data's length and channels.
+
+        Returns:
+            A (sequence, code) `DataArray`, for `gg.diagnose`. Dropout is off.
+        """
         sequences = self.schema.match(sequences, "data to encode")
-        scaled = self.tensor(self.scaler.encode(sequences.values))
+        scaled = self.scaled(sequences.values)
         with torch.no_grad():
             codes = torch.cat([self.net.eval()(chunk) for chunk in scaled.split(CHUNK)])
         attrs = {"source": source_of(sequences)}
         return xr.DataArray(codes.cpu().double().numpy(), dims=("sequence", "code"), attrs=attrs)
 
     def score(self, sequences: Any) -> dict[str, float]:
-        """S, S1, S2 and S3 of the codes. Compare only scores of equally many sequences."""
+        """`S`, `S1`, `S2` and `S3` of the codes of 20 or more sequences; see `gg.diagnose`.
+
+        Lower is nearer to noise. Compare only scores of equally many sequences.
+        """
         return s_scores(self.transform(sequences))
 
     @property
     def best_epoch(self) -> int:
-        scores = {epoch: row["S"] for epoch, row in self.log.items() if row.get("S", -1) >= 0}
-        burn_in = min(self.config.burn_in, max(scores))
-        return min((epoch for epoch in scores if epoch >= burn_in), key=scores.__getitem__)
+        """The epoch, after a burn-in, with the lowest S on 400 training codes."""
+        scores = self.history["S"].dropna()
+        return int(scores.loc[min(self.config.burn_in, scores.index[-1]) :].idxmin())
 
     def build(self) -> nn.Module:
         c, (length, channels) = self.config, self.schema.shape
@@ -152,8 +162,7 @@ class GaussianGAN(NeuralModel):
             return
         scored = np.random.default_rng(self.seed).permutation(len(train))[:SCORED_SEQUENCES]
         self.log[epoch] |= self.score(train[scored])
-        if self.best_epoch == epoch:
-            self.snapshots[epoch] = weights_of(self.net)
+        self.snapshots[epoch] = weights_of(self.net)
         wanted = {*self.snapshot_epochs(epochs), self.best_epoch}
         self.snapshots = {epoch: kept for epoch, kept in self.snapshots.items() if epoch in wanted}
 

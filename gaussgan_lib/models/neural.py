@@ -17,7 +17,7 @@ from ..nn.learner import load_weights, weights_of
 from ..nn.loop import Plan, run_epochs
 from ..nn.scaling import Scaler
 from ..series import Schema
-from .base import Arrays, Generator, Model, Training, prefixed, under
+from .base import Arrays, Generator, Model, Training, chunks, prefixed, under
 from .checkpoint import Checkpoint
 
 SCORED_SEQUENCES = 400
@@ -50,7 +50,14 @@ class NeuralModel(Model):
 
     def examples(self, train: xr.DataArray) -> Tensor:
         """The tensor whose first axis the loop cuts into batches."""
-        return self.tensor(self.scaler.encode(train.values))
+        return self.scaled(train.values)
+
+    def scaled(self, values: np.ndarray) -> Tensor:
+        """Sequences in the user's units as a network takes them."""
+        scaled = torch.empty(values.shape, dtype=torch.float32, device=self.device)
+        for rows in chunks(values.shape):
+            scaled[rows] = torch.from_numpy(self.scaler.encode(values[rows]))
+        return scaled
 
     def observe(self, epoch: int, epochs: int, train: xr.DataArray, training: Training) -> None:
         """Called before the first epoch and after each, to add to `log` and `snapshots`."""
@@ -60,9 +67,6 @@ class NeuralModel(Model):
     def snapshot_epochs(self, epochs: int) -> set[int]:
         """Spaced by squares, since most of the change comes early."""
         return {round(share**2 * epochs) for share in np.linspace(0, 1, self.snapshots_kept)}
-
-    def tensor(self, values: Any) -> Tensor:
-        return torch.tensor(values, dtype=torch.float32, device=self.device)
 
     def prepare(self, train: xr.DataArray, device: str | None = None) -> tuple[Plan, Tensor]:
         """Make the scaler and the untrained networks; return the plan and its examples."""
@@ -103,7 +107,7 @@ class NeuralModel(Model):
 
     @property
     def history(self) -> pd.DataFrame:
-        """Mean losses, and any scores, by finished epoch. Epoch 0 is the untrained network."""
+        """A table of mean losses, and any scores, by epoch. Epoch 0 is the untrained network."""
         index = pd.Index(self.log, name="epoch")
         history = pd.DataFrame(list(self.log.values()), index=index, dtype=float)
         history.attrs["source"] = self.schema.source
@@ -111,10 +115,11 @@ class NeuralModel(Model):
 
     @property
     def saved_epochs(self) -> list[int]:
+        """The epochs that `at` can go back to: about a dozen for the first paper's two models."""
         return sorted(self.snapshots)
 
     def at(self, epoch: int) -> Self:
-        """The model as it was after one of `saved_epochs`."""
+        """A copy of the model as it was after one of `saved_epochs`."""
         if epoch not in self.snapshots:
             raise InputError(f"Epoch {epoch} was not saved; these were: {self.saved_epochs}.")
         earlier = copy.copy(self)
@@ -147,12 +152,13 @@ class NeuralModel(Model):
 class NeuralGenerator(NeuralModel, Generator):
     """A generator whose `net(count)` draws that many scaled sequences."""
 
+    takes_monitor = True
     samples_in_training_mode = False
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         was_training = self.net.training
         self.net.train(self.samples_in_training_mode)
-        values = np.empty((count, self.schema.length, len(self.schema.channels)))
+        values = np.empty((count, *self.schema.shape))
         with torch.no_grad(), seeded(self.device, int(rng.integers(2**63))):
             for start in range(0, count, CHUNK):
                 scaled = self.net(min(CHUNK, count - start)).cpu().numpy()
@@ -165,12 +171,11 @@ class NeuralGenerator(NeuralModel, Generator):
         due = epoch in self.snapshots or epoch % max(epochs // 25, 1) == 0 or epoch == epochs
         if training.monitor is not None and due:
             samples = self.generate(SCORED_SEQUENCES, self.own_random_numbers())
-            self.log[epoch] |= training.monitor.score(self.schema.label(samples, self.name))
+            self.log[epoch] |= training.monitor.score(self._labelled(samples))
 
     def at(self, epoch: int) -> Self:
         earlier = super().at(epoch)
-        draw = earlier.generate(CHUNK, self.own_random_numbers())
-        earlier.calibration = self.calibration.for_generator(draw)
+        earlier.calibration = earlier._calibration_on(CHUNK)
         return earlier
 
     def state(self) -> Arrays:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ..nn.learner import Learner
 from ..nn.loop import Losses, Phase, Plan, Tick
-from ..nn.patches import patch_size, to_patches
+from ..nn.patches import to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
 from .calibrated import CalibratedGenerator
 
@@ -33,7 +33,10 @@ LAPTOP = Config(steps_per_epoch=20, batch_size=32, width=64, layers=1, most_toke
 
 
 class RCGAN(CalibratedGenerator):
-    """An LSTM on fresh noise at every step, against an LSTM that judges every step."""
+    """RCGAN: an LSTM on fresh noise at every step, against an LSTM that judges every step.
+
+    `sample` gives the projected stage.
+    """
 
     name = "rcgan"
     profiles: ClassVar = {
@@ -42,10 +45,6 @@ class RCGAN(CalibratedGenerator):
         "paper": Config(),
     }
     config: Config
-
-    @property
-    def patch(self) -> int:
-        return patch_size(self.schema.length, 1, self.config.most_tokens)
 
     def build(self) -> nn.Module:
         c, size = self.config, self.patch * len(self.schema.channels)

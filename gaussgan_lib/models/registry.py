@@ -21,6 +21,7 @@ MODELS = {
     "seasonal_gaussian": "SeasonalGaussian",
     "block_bootstrap": "BlockBootstrap",
 }
+PROFILE_NAMES = ("smoke", "laptop", "paper")
 FEWEST_STEPS = 4
 
 
@@ -31,7 +32,9 @@ def model_class(name: str) -> type[Model]:
 
 def resolve_profile(profile: str | None) -> str:
     """`profile`, else `$GAUSSGAN_PROFILE`, else "laptop"."""
-    return profile or os.environ.get("GAUSSGAN_PROFILE") or "laptop"
+    profile = profile or os.environ.get("GAUSSGAN_PROFILE") or "laptop"
+    require_choice("profile", profile, PROFILE_NAMES)
+    return profile
 
 
 def fit(
@@ -46,38 +49,66 @@ def fit(
     monitor: Any = None,
     **settings: Any,
 ) -> Any:
-    """Fit the model called `name` to (sequence, time, channel) training data.
+    """Fit a model to training sequences.
 
     Args:
+        name: "tts_gan", "gaussian_gan", "statd2gan", "rcgan", "timegan", "autoregressive",
+            "seasonal_gaussian" or "block_bootstrap".
+        train: (sequence, time, channel) values, such as a split's `train`: at least 8 sequences
+            (20 for the Gaussian GAN) of at least 4 steps.
         seed: With the same machine and thread count, it fixes the result.
         profile: "smoke" (seconds), "laptop" (a minute or two) or "paper" (the published recipe).
             By default `$GAUSSGAN_PROFILE`, else "laptop".
-        device: "cpu" or "cuda"; by default CUDA where there is one.
-        checkpoint: A file to save progress in. The same call continues from it after a crash.
+        device: Where a network trains: "cpu" or "cuda"; by default CUDA where there is one.
+        progress: Whether to show a bar while a network trains.
+        checkpoint: A file to save a network's progress in. The same call continues from it after
+            a crash. "seasonal_gaussian" and "block_bootstrap" train none, and write no file.
         monitor: A fitted Gaussian GAN, whose S for the samples goes into `model.history`.
+            Only "tts_gan", "statd2gan", "rcgan" and "timegan" take one.
         settings: Fields of the profile's config to change, such as `arm` or `epochs`.
+
+    Returns:
+        The model. All have `save` and `config`. The Gaussian GAN has `transform` and `score`,
+        and the others `sample`; the last three also have `simulate`.
     """
     cls = model_class(name)
     profile = resolve_profile(profile)
     config = cls.configure(profile, **settings)
     require_seed(seed)
-    if monitor is not None and getattr(monitor, "name", None) != "gaussian_gan":
-        raise InputError(f"The monitor must be a fitted Gaussian GAN, not {monitor!r}.")
     train = as_sequences(train, "training data")
     if len(train) < cls.fewest_sequences or train.sizes["time"] < FEWEST_STEPS:
         raise InputError(
             f"{name} needs at least {cls.fewest_sequences} sequences of {FEWEST_STEPS} steps, "
             f"but the training data has {len(train)} of {train.sizes['time']}."
         )
+    if monitor is not None:
+        _require_monitor(monitor, cls)
     model = cls(config, Schema.of(train), int(seed), profile)
     model.learn(train, Training(device, progress, checkpoint, monitor))
     model.finish(train)
     return model
 
 
+def _require_monitor(monitor: Any, cls: type[Model]) -> None:
+    if not cls.takes_monitor:
+        raise InputError(f"{cls.name} draws no samples while it trains, so it takes no monitor.")
+    if not (isinstance(monitor, Model) and monitor.name == "gaussian_gan"):
+        raise InputError(
+            f"The monitor must be a fitted Gaussian GAN, not {type(monitor).__name__}."
+        )
+
+
 def load(path: str | Path) -> Any:
-    """Open a file written by `model.save`. It runs no code from the file."""
+    """Open a file written by `model.save`. It runs no code from the file.
+
+    Returns:
+        The model as `gg.fit` returned it: the same seed gives the same samples.
+    """
     header, state = read_model(path)
+    if "checkpoint" in header:
+        raise InputError(
+            f"{path} is a checkpoint. Give it to the same gg.fit call to get the model."
+        )
     cls = model_class(header.get("model", ""))
     try:
         config = type(cls.profiles["laptop"])(**header["config"])

@@ -1,8 +1,4 @@
-"""A baseline: whole windows from one Gaussian for each calendar month.
-
-It has the right means and linear correlations and nothing else, so it shows how much of a score
-needs no learning. Undated data gets a single Gaussian.
-"""
+"""The right means and linear correlations alone: how much of a score needs no learning."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +24,11 @@ PROFILES = {"smoke": Config(rank=40), "laptop": Config(), "paper": Config(rank=1
 
 
 class SeasonalGaussian(Simulator):
+    """A baseline: whole windows from one Gaussian for each calendar month.
+
+    Undated data gets a single Gaussian.
+    """
+
     name = "seasonal_gaussian"
     profiles = PROFILES
     anomalies: Anomalies

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ..nn.learner import Learner
 from ..nn.loop import Losses, Phase, Plan, Tick
-from ..nn.patches import from_patches, patch_size, to_patches
+from ..nn.patches import from_patches, to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
 from .calibrated import CalibratedGenerator
 
@@ -43,7 +43,10 @@ class ToSymmetric(nn.Module):
 
 
 class TimeGAN(CalibratedGenerator):
-    """Samples are recovery(supervisor(generator(noise))). Its networks work in [0, 1]."""
+    """TimeGAN: a GAN in an autoencoder's latent space. `sample` gives the projected stage.
+
+    Samples are recovery(supervisor(generator(noise))). Its networks work in [0, 1].
+    """
 
     name = "timegan"
     profiles: ClassVar = {
@@ -56,10 +59,6 @@ class TimeGAN(CalibratedGenerator):
     config: Config
     net: StepwiseGenerator
 
-    @property
-    def patch(self) -> int:
-        return patch_size(self.schema.length, 1, self.config.most_tokens)
-
     def build(self) -> StepwiseGenerator:
         c, size = self.config, self.patch * len(self.schema.channels)
         network = nn.Sequential(
@@ -71,7 +70,7 @@ class TimeGAN(CalibratedGenerator):
         return StepwiseGenerator(network, c.noise, self.schema.shape, self.patch)
 
     def examples(self, train: xr.DataArray) -> Tensor:
-        return (super().examples(train) + 1) / 2
+        return super().examples(train).add_(1).div_(2)
 
     def plan(self, train: xr.DataArray) -> Plan:
         c, trainer = self.config, Trainer(self)

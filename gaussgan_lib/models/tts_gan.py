@@ -53,7 +53,10 @@ class NoiseToSeries(TokenDecoder):
 
 
 class TTSGAN(NeuralGenerator):
-    """Maps a short noise vector to a sequence. Like its authors, we sample with dropout on."""
+    """TTS-GAN: a transformer that maps a short noise vector to a sequence.
+
+    `sample` gives the raw stage, with any dropout left on, as its authors do.
+    """
 
     name = "tts_gan"
     profiles: ClassVar = {

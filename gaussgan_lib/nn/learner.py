@@ -33,9 +33,6 @@ class Learner:
             "count": [weight.new_zeros(()) for weight in self.parameters],
         }
 
-    def set_rate(self, rate: float) -> None:
-        self.rate = rate
-
     def descend(self, loss: Tensor) -> Tensor:
         """One step down `loss`. Only this module's gradients are worked out."""
         for weight in self.parameters:

@@ -1,6 +1,6 @@
 """Quantile calibration: give any generator the training data's marginals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +16,8 @@ LEVELS = np.linspace(0, 1, 1000)
 class Calibration:
     """A monotone map for each channel, from a generator's quantiles to the training data's.
 
+    Make one with `Calibration.fit`, and call it on samples.
+
     It leaves every rank alone, so it cannot mend dependence between channels or over time.
     Values beyond the fitted range are clipped. Sine and cosine channels pass unchanged.
     """
@@ -26,22 +28,22 @@ class Calibration:
 
     @classmethod
     def fit(cls, train: Any, generated: Any) -> Self:
-        """`generated` should be a draw of its own, not the one that is then scored."""
+        """Match 1,000 quantiles of each channel.
+
+        Args:
+            train: Real (sequence, time, channel) training data.
+            generated: Raw samples of the same length and channels. They should be a draw of
+                their own, not the one that is then scored.
+        """
         train = as_sequences(train, "training data")
         schema = Schema.of(train)
-        channels = scalar_channels(schema.channels)
+        generated = schema.match(generated)
         return cls(
-            schema,
-            _quantiles(schema.match(generated).values, channels),
-            _quantiles(train.values, channels),
+            schema, quantiles_of(generated.values, schema), quantiles_of(train.values, schema)
         )
 
-    def for_generator(self, generated: np.ndarray) -> Self:
-        """The calibration of another generator to the same training data."""
-        channels = scalar_channels(self.schema.channels)
-        return replace(self, generated=_quantiles(generated, channels))
-
     def __call__(self, samples: Any) -> xr.DataArray:
+        """A calibrated copy of (sequence, time, channel) samples."""
         samples = self.schema.match(samples).copy()
         channels = scalar_channels(self.schema.channels)
         for channel, generated, real in zip(channels, self.generated, self.real, strict=True):
@@ -53,9 +55,10 @@ class Calibration:
         return samples
 
 
-def _quantiles(values: np.ndarray, channels: list[int]) -> np.ndarray:
+def quantiles_of(values: np.ndarray, schema: Schema) -> np.ndarray:
+    """(calibrated channel, level) quantiles of (..., channel) values."""
     # One sort is several times faster than np.quantile's thousand partitions.
-    rank = np.arange(values[..., 0].size)
+    rank, channels = np.arange(values[..., 0].size, dtype=float), scalar_channels(schema.channels)
     return np.array(
         [np.interp(LEVELS * rank[-1], rank, np.sort(values[..., c], axis=None)) for c in channels]
     )

@@ -20,7 +20,10 @@ class Constraints:
     """Bounds for each channel and, for weather, a dew point no higher than the temperature.
 
     Weather bounds humidity and pressure. Elsewhere, a channel that was never negative in
-    training is bounded by zero.
+    training is bounded by zero. Make one with `Constraints.fit`.
+
+    These are the StatD2GAN paper's constraints, which leave the wind speed alone: it is
+    `Calibration` that keeps it, like every channel, within the training range.
     """
 
     schema: Schema
@@ -29,6 +32,12 @@ class Constraints:
 
     @classmethod
     def fit(cls, train: Any, pressure_bounds: tuple[float, float] | None = None) -> Self:
+        """Find the bounds of (sequence, time, channel) training data.
+
+        Args:
+            pressure_bounds: For weather, the lowest and highest pressure in hPa. By default the
+                training range, widened by a quarter on each side.
+        """
         train = as_sequences(train, "training data")
         schema = Schema.of(train)
         upper = np.full(len(schema.channels), np.inf)
@@ -44,7 +53,7 @@ class Constraints:
         return cls(schema, lower, upper)
 
     def violations(self, samples: Any) -> np.ndarray:
-        """(sequence, time): true at the steps that break a constraint."""
+        """A (sequence, time) array that is true at the steps that break a constraint."""
         values = self.schema.match(samples).values
         broken = np.zeros(values.shape[:2], dtype=bool)
         for channel in np.flatnonzero(np.isfinite(self.lower)):
@@ -55,7 +64,7 @@ class Constraints:
         return broken
 
     def project(self, samples: Any) -> xr.DataArray:
-        """The samples with each offending value moved to its limit."""
+        """A copy of (sequence, time, channel) samples, each offending value moved to its limit."""
         samples = self.schema.match(samples)
         values = samples.values.clip(self.lower, self.upper)
         if is_weather(self.schema.channels):

@@ -40,6 +40,14 @@ def test_a_monitor_scores_the_samples_and_leaves_training_alone(encoder, motion)
     assert watched.sample(4).identical(gg.fit("tts_gan", motion.train, **options).sample(4))
 
 
+@pytest.mark.parametrize(
+    "name", ["gaussian_gan", "autoregressive", "seasonal_gaussian", "block_bootstrap"]
+)
+def test_a_monitor_that_would_go_unused_is_refused(name, encoder, motion):
+    with pytest.raises(gg.InputError, match="takes no monitor"):
+        gg.fit(name, motion.train, profile="smoke", monitor=encoder)
+
+
 def test_earlier_epochs_replay_with_their_own_calibration(motion):
     model = gg.fit("tts_gan", motion.train, profile="smoke", progress=False, generator_rate=0.01)
     final = model.sample(4)

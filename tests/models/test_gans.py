@@ -121,6 +121,27 @@ def test_the_paper_profile_trains(name, weather):
     assert not any(map(torch.equal, before[:1], model.net.parameters()))
 
 
+def test_a_checkpoint_is_not_taken_for_a_model(train, tmp_path):
+    fit("rcgan", train, checkpoint=tmp_path / "checkpoint")
+    with pytest.raises(gg.InputError, match="is a checkpoint"):
+        gg.load(tmp_path / "checkpoint")
+
+
+def test_stages_taken_in_chunks_equal_those_of_the_whole(weather, monkeypatch):
+    model = fit("rcgan", weather.train[:40, :24])
+    calibrated = model.calibration(model.sample(50, stage="raw"))
+    monkeypatch.setattr("gaussgan_lib.models.base.CHUNK_VALUES", 2000)
+    assert model.sample(50, stage="calibrated").identical(calibrated)
+    assert model.sample(50).identical(model.constraints.project(calibrated))
+    assert not model.sample(50).equals(calibrated)
+
+
+@pytest.mark.parametrize("name", GENERATORS)
+def test_projected_wind_speeds_are_never_negative(name, weather):
+    samples = fit(name, weather.train[:40, :24]).sample(200, stage="projected")
+    assert samples.sel(channel="wind_speed").min() >= 0
+
+
 def test_divergence_is_an_error_that_names_the_epoch(train):
     with pytest.raises(TrainingDiverged, match="epoch 1"):
         fit("tts_gan", train, generator_rate=1e30)
@@ -136,6 +157,10 @@ def test_divergence_is_an_error_that_names_the_epoch(train):
         ("tts_gan", {"batch_size": 0}, "batch_size must be"),
         ("tts_gan", {"generator_width": 12}, "multiple of 5"),
         ("tts_gan", {"monitor": "S"}, "fitted Gaussian GAN"),
+        ("tts_gan", {"average_decay": 1}, "from 0 to below 1"),
+        ("tts_gan", {"dropout": 50}, "from 0 to below 1"),
+        ("statd2gan", {"mixed_precision": "no"}, "True or False"),
+        ("statd2gan", {"sea_level_bounds": 980}, "two numbers"),
         ("statd2gan", {"generator": 64}, "two whole numbers"),
         ("tts_gan", {"seed": -1}, "seed"),
         ("tts_gan", {"device": "gpu"}, "'cpu' or 'cuda'"),

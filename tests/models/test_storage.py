@@ -51,6 +51,11 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
         gg.load(tmp_path / "model")
 
 
+def test_a_path_that_cannot_be_written_is_named(tmp_path):
+    with pytest.raises(gg.InputError, match="Cannot write"):
+        gg.load(FILE).save(tmp_path)
+
+
 def test_a_failed_save_keeps_the_old_file(tmp_path):
     path = tmp_path / "model"
     path.write_text("old")

@@ -40,7 +40,10 @@ class Aim:
 def balanced(
     chains: Chains, aim: Aim, rounds: int, steps: int, rng: np.random.Generator
 ) -> tuple[Balance, Cycles]:
-    """The corrections, and the cycles less whatever seasonal mean is left in long runs."""
+    """The corrections, and the cycles less whatever seasonal mean is left in long runs.
+
+    If corrected runs stray from the data's SD, uncorrected ones are tried, and the nearer wins.
+    """
     calendar, trials = chains.features.calendar, []
     for balance in (_corrections(chains, aim, rounds, steps, rng), chains.balance):
         seconds = _starts(calendar, rng)[:, None] + np.arange(3 * steps) * calendar.step
@@ -51,7 +54,8 @@ def balanced(
         trials.append((misfit.mean(), balance, _recentred(chains, seconds, path)))
         if misfit.max() < SUSPECT:
             break
-    return min(trials, key=lambda trial: trial[0])[1:]
+    _, balance, cycles = min(trials, key=lambda trial: trial[0])
+    return balance, cycles
 
 
 def _corrections(

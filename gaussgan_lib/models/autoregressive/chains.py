@@ -22,9 +22,7 @@ SHORTEST_PIECE, OVERLAP = 8000, 800  # steps
 class Balance:
     """Small corrections to the network, which `balance.balanced` finds."""
 
-    drift: (
-        np.ndarray
-    )  # weights on `Features.drift_basis` for a shift of the surprise; empty for none
+    drift: np.ndarray  # weights on `Features.drift_basis` that shift the surprise; may be empty
     log_gain: np.ndarray  # widens each variable's larger surprises
 
     @classmethod

@@ -1,6 +1,6 @@
 """The settings of the autoregressive model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,6 @@ class Config:
     burn_in: int = 500  # steps that a dated chain runs before any is kept
 
 
-LAPTOP = Config()
 # No paper has this model, so "paper" is just a longer fit, for records of many decades.
 PROFILES = {
     "smoke": Config(
@@ -33,6 +32,6 @@ PROFILES = {
         burn_in=60,
         balancing_rounds=1,
     ),
-    "laptop": LAPTOP,
-    "paper": replace(LAPTOP, width=256, epochs=100, steps_per_epoch=400),
+    "laptop": Config(),
+    "paper": Config(width=256, epochs=100, steps_per_epoch=400),
 }

@@ -20,6 +20,7 @@ from .network import MixtureNetwork
 VALIDATION_BLOCKS = 100  # of which every tenth is kept aside to choose the epoch
 MOST_VALIDATED = 8000
 DECAY_ROWS = 25_000
+WARM_UP = 0.03  # share of the steps over which the rate rises; then it falls to 0
 AS_GOOD = 0.03  # nats; later weights are steadier, since the rate has fallen
 
 
@@ -31,7 +32,7 @@ class Density(NeuralModel):
     sizes: tuple[int, int, int]  # features, variables and width
 
     def teach(self, features: np.ndarray, still: np.ndarray, surprises: np.ndarray) -> None:
-        rows = np.concatenate([features, still, surprises], axis=1)
+        rows = np.concatenate([features, still, surprises], axis=1, dtype=np.float32)
         # Whole blocks are kept aside, since neighbouring steps are too alike to test each other.
         aside = np.arange(len(rows)) * min(VALIDATION_BLOCKS, len(rows)) // len(rows) % 10 == 4
         width = min(self.config.width, 16 * max(round(len(rows) ** (1 / 3) / 8), 1))
@@ -63,7 +64,7 @@ class Density(NeuralModel):
 
         def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
             done = (tick.step + 0.5) / (steps * config.epochs)
-            learner.set_rate(config.rate * min(done / 0.03, 1 - done))
+            learner.rate = config.rate * min(done / WARM_UP, 1 - done)
             return {"training": learner.descend(self.loss(next(batches)))}
 
         phases = [Phase("likelihood", config.epochs, step)]
@@ -73,7 +74,8 @@ class Density(NeuralModel):
         """Keep the latest weights that do about as well as any on the rows set aside."""
         self.net.eval()
         with torch.no_grad():
-            self.log[epoch]["validation"] = self.loss(self.tensor(self._aside)).item()
+            aside = torch.tensor(self._aside, device=self.device)
+            self.log[epoch]["validation"] = self.loss(aside).item()
         self.net.train()
         best = min(row["validation"] for row in self.log.values())
         if self.log[epoch]["validation"] <= best + AS_GOOD:

@@ -35,6 +35,11 @@ CHUNK = 20_000
 
 
 class Autoregressive(Density, Simulator):
+    """A likelihood model of the next step, given the past and the calendar.
+
+    It keeps a table's signs, bounds, zeros, rounding and exact sums, and weather's physics.
+    """
+
     name = "autoregressive"
     profiles = PROFILES
     anomalies: Anomalies
@@ -148,18 +153,26 @@ class Autoregressive(Density, Simulator):
         return self.anomalies.decode(path, seconds[-1] + np.arange(1 - path.shape[1], 1) * step)
 
     def transform(self, data: Any, seed: int = 0) -> xr.DataArray:
-        """The noise behind a (time, channel) record or (sequence, time, channel) windows.
+        """The noise behind data: independent and standard Gaussian, if the model is right.
 
-        It has one channel for each base variable, and is independent and standard Gaussian if
-        the model is right. Steps with too little past before them are left out. `seed` places
-        rounded values within their rounding.
+        Args:
+            data: A dated (time, channel) record, or (sequence, time, channel) windows. A model
+                of dated data needs their dates, which windows from `gg.split` have.
+            seed: Places rounded values within their rounding.
+
+        Returns:
+            A `DataArray` of the same dimensions, with one channel for each base variable. Steps
+            with too little past before them are left out.
         """
         record = is_record(data)
         given = given_record if record else given_windows
         stretches = given(data, self.schema, self.calendar, "data")
         usable = stretches.age >= (self.memory.reach if self.calendar.dated else 1)
         if not usable.any():
-            raise InputError(f"The data needs over {self.memory.reach} steps in a row.")
+            raise InputError(
+                f"The data needs over {self.memory.reach} steps in a row. "
+                "If its windows are shorter, give the record that they were cut from."
+            )
         rows, chains = np.flatnonzero(usable), self._chains
         anomalies = self.anomalies.encode(stretches, np.random.default_rng(seed))
         known, noise = self.memory.replay(anomalies, rows)

@@ -9,7 +9,7 @@ import xarray as xr
 from ...physics import is_weather
 from ...postprocess.projection import Constraints
 from ...series import channels_of
-from ..base import Arrays
+from ..base import Arrays, chunks
 from .calendar import Calendar, fit_waves, waves
 from .parts import flatten, rebuild
 from .stretches import Stretches
@@ -33,8 +33,8 @@ class Cycles:
         return cls(frequencies, fit_waves(seconds, numbers, frequencies).astype(np.float32))
 
     def __call__(self, seconds: np.ndarray) -> np.ndarray:
-        chunks = np.array_split(seconds.ravel(), seconds.size // CHUNK + 1)
-        means = np.concatenate([waves(chunk, self.frequencies) @ self.weights for chunk in chunks])
+        parts = np.array_split(seconds.ravel(), seconds.size // CHUNK + 1)
+        means = np.concatenate([waves(part, self.frequencies) @ self.weights for part in parts])
         return means.reshape(*seconds.shape, -1)
 
 
@@ -66,10 +66,14 @@ class Anomalies:
     def decode(self, anomalies: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         """(row, time, channel), without the first `variables.lead` steps."""
         seconds = np.broadcast_to(seconds, anomalies.shape[:2])
-        values = self.variables.decode(anomalies + self.cycles(seconds), seconds)
-        if self.standardised:
-            values -= values.mean(axis=1, keepdims=True)
-            values /= values.std(axis=1, keepdims=True).clip(1e-12)
+        numbers, variables = anomalies + self.cycles(seconds), self.variables
+        values = np.empty((len(numbers), numbers.shape[1] - variables.lead, variables.channels))
+        for rows in chunks(values.shape):
+            part = variables.decode(numbers[rows], seconds[rows])
+            if self.standardised:
+                part -= part.mean(axis=1, keepdims=True)
+                part /= part.std(axis=1, keepdims=True).clip(1e-12)
+            values[rows] = part
         return values
 
     def state(self) -> Arrays:

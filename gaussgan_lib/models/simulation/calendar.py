@@ -17,22 +17,33 @@ LONGEST_UNSEEN_SEASON = 45 * DAY
 BRIDGED_SEASON = 120 * DAY  # one wave can span this: a single year, less its held-out fifth
 FEWEST_DAYS, FEWEST_WEEKS = 3, 8
 LAST_YEAR = 9999
+FITTED_STEPS = 300_000  # at a time, since their waves take far more memory than they do
+CACHED_STEPS = 512  # whose waves fit in the processor's cache
 
 
 def waves(seconds: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """(..., 1 + 2 frequencies): a constant, then a cosine and a sine at each frequency in Hz."""
-    turns = seconds[..., None] * frequencies
-    angle = (turns - np.floor(turns)).astype(np.float32) * np.float32(2 * np.pi)
-    constant = np.ones((*seconds.shape, 1), np.float32)
-    return np.concatenate([constant, np.cos(angle), np.sin(angle)], axis=-1)
+    times, count = seconds.reshape(-1, 1), len(frequencies)
+    basis = np.ones((len(times), 1 + 2 * count), np.float32)
+    for first in range(0, len(times), CACHED_STEPS):
+        rows = slice(first, first + CACHED_STEPS)
+        turns = times[rows] * frequencies
+        angle = (turns - np.floor(turns)).astype(np.float32) * np.float32(2 * np.pi)
+        basis[rows, 1 : 1 + count], basis[rows, 1 + count :] = np.cos(angle), np.sin(angle)
+    return basis.reshape(*seconds.shape, basis.shape[1])
 
 
 def fit_waves(seconds: np.ndarray, values: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """Least-squares weights of `waves` for (..., variable) values."""
-    basis = waves(seconds.ravel(), frequencies).astype(np.float64)
-    targets = values.reshape(len(basis), values.shape[-1])
+    times, targets = seconds.ravel(), values.reshape(seconds.size, values.shape[-1])
     # The small ridge settles frequencies that the steps cannot tell apart.
-    return np.linalg.solve(basis.T @ basis + 0.1 * np.eye(basis.shape[1]), basis.T @ targets)
+    gram = 0.1 * np.eye(1 + 2 * len(frequencies))
+    moments = np.zeros((len(gram), targets.shape[1]))
+    for first in range(0, len(times), FITTED_STEPS):
+        basis = waves(times[first : first + FITTED_STEPS], frequencies).astype(np.float64)
+        gram += basis.T @ basis
+        moments += basis.T @ targets[first : first + FITTED_STEPS]
+    return np.linalg.solve(gram, moments)
 
 
 @dataclass(frozen=True)

@@ -41,13 +41,21 @@ class Simulator(Generator):
         members: int | None = None,
         history: Any = None,
     ) -> xr.DataArray:
-        """One unbroken (time, channel) series at the training data's step, in its units.
+        """Generate one unbroken, dated series at the training data's step, in its units.
+
+        The model must have been fitted on windows of a dated record.
 
         Args:
             start, end: Both are included. They are UTC unless they carry an offset, and a date
                 alone means its midnight.
-            members: The size of an ensemble, which is (sequence, time, channel).
-            history: A dated (time, channel) record to continue. Only what precedes `start` is used.
+            seed: The same seed and arguments give the same series.
+            members: The size of an ensemble.
+            history: A dated (time, channel) record to continue, for "autoregressive" only. Only
+                what precedes `start` is used.
+
+        Returns:
+            A (time, channel) `DataArray`, or (sequence, time, channel) with `members`: at most
+            200 million values.
         """
         require_seed(seed)
         if not self.calendar.dated:
@@ -62,9 +70,7 @@ class Simulator(Generator):
         seconds, stamps = self.calendar.span(start, end, most)
         self._warn_of_unseen_seasons(seconds)
         values = self.run(seconds, int(count), history, np.random.default_rng(seed))
-        source = f"{self.name} fitted on {self.schema.source}"
-        series = self.schema.label(values[0] if members is None else values, source)
-        return series.assign_coords(time=stamps)
+        return self._labelled(values[0] if members is None else values).assign_coords(time=stamps)
 
     def _warn_of_unseen_seasons(self, seconds: np.ndarray) -> None:
         if self.calendar.yearly or self.calendar.step > YEAR / 2:

@@ -44,6 +44,10 @@ class TableVariables:
             _idle_times(rows, stretches.seconds.ravel(), calendar),
         )
 
+    @property
+    def channels(self) -> int:
+        return self.mixing.shape[1]
+
     def names(self, channels: list[str]) -> list[str]:
         return [channels[channel] for channel in self.free]
 

@@ -10,7 +10,10 @@ from ...postprocess.projection import PRESSURE, Constraints
 from .scales import PILE, Levels, Scale, Warp
 from .stretches import DAY, HOUR
 
-TENDENCY = CHANNELS.index("pressure_tendency")
+SPEED, SINE, COSINE, TENDENCY = (
+    CHANNELS.index(name)
+    for name in ("wind_speed", "wind_dir_sin", "wind_dir_cos", "pressure_tendency")
+)
 SEAM = np.radians(5)  # where angles wrap: between the steps of a station's vane, not on one
 FLUTTER = 0.18  # of a cell in a step
 
@@ -45,7 +48,8 @@ class WeatherVariables:
     def fit(
         cls, rows: np.ndarray, step: float, constraints: Constraints, rng: np.random.Generator
     ) -> Self:
-        speeds, directions = _speeds(rows[:, 3]), Levels.fit(_direction(rows)[rows[:, 3] > 0])
+        speed = rows[:, SPEED]
+        directions = Levels.fit(_direction(rows)[speed > 0])
         directions = replace(directions, edges=directions.edges.clip(SEAM, SEAM + 2 * np.pi))
         temperature, depression, pressure = _air(rows)
         pressures = np.array([constraints.lower[PRESSURE], constraints.upper[PRESSURE]])
@@ -54,15 +58,19 @@ class WeatherVariables:
             replace(Scale.fit(depression, rng), bounds=np.array([0, np.inf])),
             Scale(Levels.fit(pressure), Warp.straight(pressure), pressures),
         ]
-        wind_scale = float(np.sqrt(np.mean(rows[:, 3] ** 2) / 2)) or 1.0
-        return cls(scales, speeds, directions, wind_scale, tendency_lag(step))
+        wind_scale = float(np.sqrt(np.mean(speed**2) / 2)) or 1.0
+        return cls(scales, _speeds(speed), directions, wind_scale, tendency_lag(step))
+
+    @property
+    def channels(self) -> int:
+        return len(CHANNELS)
 
     def names(self, channels: list[str]) -> list[str]:
         return ["temperature", "dew_point_depression", "pressure", "u", "v"]
 
     def encode(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         air = [scale.encode(x, rng) for scale, x in zip(self.scales, _air(values), strict=True)]
-        speed, calm = self.speeds.spread(values[..., 3], rng), values[..., 3] == 0
+        speed, calm = self.speeds.spread(values[..., SPEED], rng), values[..., SPEED] == 0
         if len(self.speeds.values):  # calms fill their disc evenly
             speed = np.where(calm, np.sqrt(np.abs(speed) * self.speeds.edges[1]), speed)
         speed = speed / self.wind_scale
@@ -118,7 +126,7 @@ def _wrapped(angle: np.ndarray) -> np.ndarray:
 
 
 def _direction(values: np.ndarray) -> np.ndarray:
-    return _wrapped(np.arctan2(values[..., 4], values[..., 5]))
+    return _wrapped(np.arctan2(values[..., SINE], values[..., COSINE]))
 
 
 def _air(values: np.ndarray) -> list[np.ndarray]:

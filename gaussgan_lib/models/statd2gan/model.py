@@ -12,7 +12,11 @@ from .trainer import Trainer
 
 
 class StatD2GAN(CalibratedGenerator):
-    """Choose an ablation with `arm`. Outside weather it trains without the physics loss."""
+    """StatD2GAN: an LSTM generator against three critics. `sample` gives the projected stage.
+
+    The setting `arm` chooses an ablation; "no_calibration" gives the raw stage. Outside weather
+    it trains without the physics loss.
+    """
 
     name = "statd2gan"
     profiles = PROFILES

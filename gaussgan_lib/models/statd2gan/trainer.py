@@ -82,7 +82,7 @@ class Trainer:
                 loss, distances[kind] = self.critic_loss(critic.network, real, fake, penalised)
                 self.learners[kind].descend(loss)
 
-        self.learners["generator"].set_rate(schedule.generator_rate)
+        self.learners["generator"].rate = schedule.generator_rate
         losses = {
             "generator": self.learners["generator"].descend(self.generator_loss(real, schedule))
         }

@@ -36,6 +36,7 @@ def test_simulated_weather_is_dated_seasonal_and_physical(name, fitted, weather)
     wind = {"u": table.wind_speed * table.wind_dir_sin, "v": table.wind_speed * table.wind_dir_cos}
     np.testing.assert_allclose(weather_record(table.assign(**wind))[3:], series[3:], atol=1e-4)
     assert (table.dew_point <= table.temperature).all()
+    assert (table.wind_speed >= 0).all()
     by_month, by_hour = (
         table.temperature.groupby(k).mean() for k in (table.index.month, table.index.hour)
     )

@@ -4,6 +4,7 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from gaussgan_lib.data.weather import load_weather
+from gaussgan_lib.models.simulation import calendar
 from gaussgan_lib.models.simulation.scales import Scale
 from gaussgan_lib.models.simulation.stretches import Stretches
 from gaussgan_lib.models.simulation.unrounding import unround
@@ -27,6 +28,15 @@ def test_a_scale_gives_values_back_from_tame_numbers(recorded):
     assert numbers.std() == pytest.approx(1, abs=0.05)
     assert np.abs(numbers).max() < 10
     assert len(np.unique(numbers)) > 0.99 * len(numbers)
+
+
+def test_waves_fitted_in_chunks_have_their_known_weights(monkeypatch):
+    monkeypatch.setattr(calendar, "FITTED_STEPS", 700)
+    seconds = np.arange(2000.0)
+    values = 5 + 2 * np.cos(2 * np.pi * seconds / 1000) - 3 * np.sin(2 * np.pi * seconds / 8)
+    values += np.where(seconds < 1000, 1, -1)  # which only the whole record averages away
+    weights = calendar.fit_waves(seconds, values[:, None], np.array([1 / 1000, 1 / 8]))
+    np.testing.assert_allclose(weights[:, 0], [5, 2, 0, 0, -3], atol=0.01)
 
 
 def test_unrounding_recovers_a_smooth_series():
