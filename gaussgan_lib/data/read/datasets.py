@@ -66,8 +66,8 @@ def _one_variable_a_channel(
     ids = [it for it in others if it == options.id or _names_sequences(it) or len(names) > 1]
     if len(names) == 1 and len(across := [axis for axis in others if axis not in ids]) == 1:
         require_size(0, data.sizes[across[0]])
-        data = data[names[0]].assign_coords({across[0]: data[across[0]].values})
-        data, others = data.to_dataset(across[0]), ids
+        array = data[names[0]].assign_coords({across[0]: data[across[0]].values})
+        data, others = array.to_dataset(across[0]), ids
     if len(others) > 1 or not names:
         raise InputError(
             f"Its axes are {dict(data.sizes)}, but at most one besides time can number the "

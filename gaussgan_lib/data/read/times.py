@@ -58,10 +58,8 @@ def find_time(
         layout.time[parts["hour"]] = PARTS["hour"]
     time = _in_utc(time, layout, options)
     for header, name in calendar.items():
-        if header not in layout.time and (
-            kind := calendar_kind(name, frame[header], layout.local(time))
-        ):
-            layout.time[header] = kind
+        if kind := calendar_kind(name, frame[header], layout.local(time)):
+            layout.time.setdefault(header, kind)
     return time
 
 

@@ -61,6 +61,7 @@ def _with_unit(header: str, unit: str) -> str:
 
 
 def _cells(column: pa.Array, separator: str, decimal: str) -> pa.Array:
+    """Arrow's own writer knows no decimal comma, and quotes either all text or none."""
     cells = column.cast(pa.string())
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         cells = cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
@@ -69,5 +70,7 @@ def _cells(column: pa.Array, separator: str, decimal: str) -> pa.Array:
     else:
         cells = pc.replace_substring_regex(cells, FORMULA.pattern, r"'\0")  # as `files.escaped`
     needs_quotes = pc.match_substring_regex(cells, f'["\r\n{separator}]')
+    if not pc.any(needs_quotes).as_py():
+        return cells
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
     return pc.if_else(needs_quotes, quoted, cells)
