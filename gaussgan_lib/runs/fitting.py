@@ -71,8 +71,8 @@ def kept_model(
                 checkpoint=checkpoint,
                 **settings,
             )
+            model.save(path)  # which fits the calibration, so it counts in the cost
             cost.write_text(f"{process_time() - started:.1f}")
-            model.save(path)
             checkpoint.unlink(missing_ok=True)
     # Loading even a fresh model makes the first call and all later ones agree.
     return load(path), path, float(cost.read_text()) if cost.exists() else math.nan

@@ -13,7 +13,7 @@ from ..data.split import Split
 from ..models.base import require_seed
 from ..models.registry import resolve_profile
 from ..series import Schema
-from ..stats.normality import SCORES, diagnose
+from ..stats.normality import CODES, SCORES, diagnose
 from ..stats.plane import coverage
 from .fitting import kept_model
 from .identity import Run, Settings, changes_for, data_hash, resolved_config
@@ -21,7 +21,6 @@ from .results import Result, write_result
 from .verdict import verdict_columns
 
 MODELS = ("gaussian_gan", "tts_gan")
-CODES = 400  # the paper's count
 JUDGED_SAMPLES = 1000
 NETWORKS = ("trained", "untrained")
 SERIES = (

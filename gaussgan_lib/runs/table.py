@@ -1,13 +1,13 @@
 """The tidy table of many runs."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..errors import InputError, require_choice
+from ..files import escaped, unescaped
 from .results import Result, folder, read_result
 
 # The columns that tell one row of an experiment's table from the others.
@@ -16,7 +16,6 @@ ROW_LABELS = {
     "motion": ["dataset", "activity", "seed", "network", "series"],
 }
 SWEEP_TABLE = "results.csv"
-FORMULA_AHEAD = r"(?='*[=+\-@\t\r])"
 
 
 def read_results(results: str | Path | None = None, experiment: str = "weather") -> pd.DataFrame:
@@ -64,7 +63,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
     table = read_csv(path, dtype=text)
     if "key" in table and table["key"].isna().any():
         raise InputError(f"{path} is damaged: row {table['key'].isna().argmax() + 1} is cut short.")
-    return table.replace(rf"^'{FORMULA_AHEAD}", "", regex=True)
+    return _text_mapped(table, unescaped)
 
 
 def read_csv(source: Any, **options: Any) -> pd.DataFrame:
@@ -76,6 +75,11 @@ def read_csv(source: Any, **options: Any) -> pd.DataFrame:
 
 def as_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet takes no text for a formula."""
-    safe = table.replace(f"^{FORMULA_AHEAD}", "'", regex=True)
-    header = [re.sub(f"^{FORMULA_AHEAD}", "'", str(name)) for name in table.columns]
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
+    return _text_mapped(table, escaped).to_csv(index=False, lineterminator="\n")
+
+
+def _text_mapped(table: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:
+    text = table.select_dtypes(exclude=["number", "bool"])
+    mapped = table.copy()
+    mapped[text.columns] = text.map(change)
+    return mapped.rename(columns=change)

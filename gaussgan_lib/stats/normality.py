@@ -12,6 +12,7 @@ from ..series import to_numpy
 LEVEL = 0.05
 FEWEST_CODES = 20  # D'Agostino's test needs them
 MOST_TESTED = 5000  # Shapiro-Wilk p-values are unreliable beyond this
+CODES = 400  # as many as the paper scores
 SCORES = ("S", "S1", "S2", "S3")
 
 

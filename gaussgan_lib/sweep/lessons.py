@@ -14,14 +14,13 @@ from ..data.store import data_folder
 from ..data.weather import weather
 from ..errors import InputError, require_choice
 from ..models.base import require_seed
-from ..models.registry import resolve_profile
+from ..models.registry import PROFILE_NAMES, resolve_profile
 from ..runs import ALL_ARMS
 from ..runs.results import folder, project_folder
 from .kernel import execute
 from .notebook import notebook_parameters
 
 LESSONS = "0[1-5]_*.ipynb"
-PROFILES = ("smoke", "laptop", "paper")
 
 
 def run_lessons(notebooks: Path, out: Path, chosen: dict[str, Any]) -> bool:
@@ -58,7 +57,6 @@ def checked_choices(args: argparse.Namespace) -> dict[str, Any]:
     """Refuse a wrong name and fetch the data now, not minutes into the run."""
     chosen = {name: value for name, value in vars(args).items() if value not in (None, "")}
     chosen["profile"] = resolve_profile(args.profile)
-    require_choice("profile", chosen["profile"], PROFILES)
     require_seed(chosen.get("seed", 0))
     for arm in chosen.get("arms", []):
         require_choice("arm", arm, ALL_ARMS)
@@ -78,7 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--location", help="a weather site, LAT,LON or a file")
     parser.add_argument("--source", help="motionsense, unimib, simulated or an archive")
     parser.add_argument("--activity", help="such as Jogging or Running")
-    parser.add_argument("--profile", help=", ".join(PROFILES))
+    parser.add_argument("--profile", help=", ".join(PROFILE_NAMES))
     parser.add_argument("--seed", type=int)
     parser.add_argument("--arms", nargs="+", metavar="ARM")
     try:
