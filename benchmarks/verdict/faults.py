@@ -59,7 +59,6 @@ def changeable(sequences: xr.DataArray) -> list[str]:
 
 def plant(sequences, name, strength, *, train, seed, channel=None) -> xr.DataArray:
     if name in DEFECTS:
-        train = train if name == "copies" else None
         spoiled = gg.spoil(sequences, name, strength, seed=seed, train=train, channel=channel)
     else:
         part = sequences.sel(channel=[channel]) if channel else sequences

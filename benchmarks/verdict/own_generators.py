@@ -33,7 +33,7 @@ SAMPLES = 2000
 
 
 def fitted(name: str, data: gg.Split):
-    """The sweep's first model or, for TTS-GAN, lesson 2's, so that saved ones are reused."""
+    """Trained once and kept. A Gaussian GAN monitors TTS-GAN, as in the first paper."""
     if name != "tts_gan":
         return gg.runs.fit_or_load(name, data.train, seed=42, progress=False)
     encoder = gg.runs.fit_or_load("gaussian_gan", data.train, seed=0, progress=False)

@@ -27,7 +27,11 @@ class Tests:
     """`named` has a row for each summary's mean, then one for each summary's variety."""
 
     named: pd.DataFrame
-    overall: dict[str, tuple[float, float]]  # size and unadjusted p
+    overall: dict[str, tuple[float, float]]  # size and adjusted p
+
+    @property
+    def p_value(self) -> float:
+        return min(self.named["p_adjusted"].min(), *(p for _, p in self.overall.values()))
 
 
 class Comparison:
@@ -61,7 +65,8 @@ class Comparison:
         }
         mix = self.floor.gaps(self._mix, standard.mean(axis=0) @ self._main_axis, len(raw))
         overall["mix"] = abs(mix.size[0]), mix.p_either()[0]
-        return Tests(self._table(gaps, self.features.real, raw), overall)
+        adjusted = {name: (size, min(p / SHARES[name], 1.0)) for name, (size, p) in overall.items()}
+        return Tests(self._table(gaps, self.features.real, raw), adjusted)
 
     def drift(self) -> pd.DataFrame | None:
         """The named tests of held-out against training data, if they find a difference."""

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import linalg, stats
+from scipy import linalg, special
 
-from .residuals import RESOLUTION, Scale
+from .comparison import SHARES
+from .residuals import FARTHEST, RESOLUTION, Scale
 
 LONGEST_PIECE = 64  # steps
 COMPONENTS = 40
@@ -19,9 +20,11 @@ SEARCH_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Copying:
+    """The `share` of samples that look copied, and the share `allowed` to honest ones."""
+
     share: float
     allowed: float
-    p_value: float
+    p_adjusted: float
 
 
 class CopyFinder:
@@ -37,9 +40,8 @@ class CopyFinder:
         self._scale, self._steps = scale, min(length // 3, LONGEST_PIECE)
         tiled = train[:, : length // self._steps * self._steps]
         pieces = self._standard(tiled).reshape(-1, self._steps, channels)
-        pieces = (pieces - pieces.mean(axis=1, keepdims=True) * LEVEL_IGNORED).reshape(
-            len(pieces), -1
-        )
+        pieces -= pieces.mean(axis=1, keepdims=True) * LEVEL_IGNORED
+        pieces = pieces.reshape(len(pieces), -1)
         # A sketch of the main components: it keeps what tells pieces apart, and drops noise.
         mixtures = np.random.default_rng(0).standard_normal((len(pieces), COMPONENTS), np.float32)
         basis = linalg.qr(pieces.T @ mixtures, mode="economic")[0]
@@ -58,11 +60,13 @@ class CopyFinder:
     def __call__(self, samples: np.ndarray) -> Copying:
         nearness = self._nearness(_some(samples, MOST_SEARCHED))
         counts = (nearness[:, None] < self._limits).sum(axis=0)
-        p_values = stats.binom.sf(counts - 1, len(nearness), self._allowed)
-        return Copying(counts[0] / len(nearness), self._allowed[0], len(counts) * p_values.min())
+        p_values = special.bdtrc(counts - 1, len(nearness), self._allowed)  # binomial tails
+        p_adjusted = min(len(counts) * p_values.min() / SHARES["copies"], 1.0)
+        return Copying(counts[0] / len(nearness), self._allowed[0], p_adjusted)
 
     def _standard(self, values: np.ndarray) -> np.ndarray:
-        return ((values - self._scale.mean) / self._scale.sd).clip(-1e3, 1e3).astype(np.float32)
+        standard = (values - self._scale.mean) / self._scale.sd
+        return standard.clip(-FARTHEST, FARTHEST).astype(np.float32)
 
     def _nearness(self, samples: np.ndarray) -> np.ndarray:
         """Distance to the nearest training piece over that to the third nearest.
@@ -84,9 +88,8 @@ class CopyFinder:
         for first in range(0, len(samples), batch):
             sought = np.ascontiguousarray(shifts[first : first + batch]) @ self._basis
             norms = np.vecdot(sought, sought)[..., None]
-            squared = (np.concatenate([sought, np.ones_like(norms), norms], axis=2) @ table).min(
-                axis=1
-            )
+            extended = np.concatenate([sought, np.ones_like(norms), norms], axis=2)
+            squared = (extended @ table).min(axis=1)
             nearest = np.sort(np.partition(squared, 2, axis=1)[:, :3]).clip(0)
             nearest += RESOLUTION**2 * COMPONENTS + 1e-5 * norms.mean(axis=1)
             ratios.append(np.sqrt(nearest[:, 0] / nearest[:, 2]))

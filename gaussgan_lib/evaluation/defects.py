@@ -120,9 +120,28 @@ def spoil(
     seed: int = 0,
     train: Any = None,
 ) -> xr.DataArray:
-    """A copy of `sequences` with one of `DEFECTS`, from strength 0 (unchanged) to 1.
+    """A copy of `sequences` with a known defect, to see what a plot, metric or verdict notices.
 
-    `channel`, a name or an index, limits the defect to one channel. "copies" needs `train`.
+    | `defect` | What `strength` is |
+    |---|---|
+    | `noise` | The SD of added noise, as a share of the channel's |
+    | `smoothing` | The SD of a Gaussian blur, as a share of 4 steps |
+    | `time_reversal` | The share of sequences that run backwards |
+    | `scrambled_phases` | The largest shift of each frequency, as a share of half a turn |
+    | `mixed_channels` | The share of sequences that take each channel from another |
+    | `lost_between_variance` | How far each sequence's mean is pulled to the overall mean |
+    | `clipped_tails` | The values clipped at each end, as a share of a quarter of them |
+    | `white_noise` | The share of sequences replaced by noise of the right mean and SD |
+    | `copies` | The share of sequences replaced by ones from `train` |
+
+    Args:
+        sequences: (sequence, time, channel) values.
+        strength: From 0, which changes nothing, to 1.
+        channel: A name or an index, to spoil that channel alone.
+        train: The training sequences, which only `"copies"` needs.
+
+    Returns:
+        A DataArray of the same shape and labels, whose source names the defect.
     """
     require_choice("defect", defect, DEFECTS)
     if not 0 <= strength <= 1:

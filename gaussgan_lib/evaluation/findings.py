@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..series import Schema
-from .comparison import ALPHA, SHARES, Tests
+from .comparison import ALPHA, Tests
 from .copies import Copying
 
 COLUMNS = ["channel", "aspect", "size", "p_adjusted", "description", "family"]
@@ -29,19 +29,20 @@ def describe(tests: Tests, copying: Copying, schema: Schema) -> pd.DataFrame:
     """One row a test, worst first. `size` is the gap over its floor."""
     copies = f"{copying.share:.0%} of the samples repeat training data"
     size = copying.share / copying.allowed
-    overall = [(EVERY_CHANNEL, "copies", size, copying.p_value, copies, COPIES)]
+    overall = [(EVERY_CHANNEL, "copies", size, copying.p_adjusted, copies, COPIES)]
     blame = _blame(tests.named, len(schema.channels))
-    stands_out = blame.max() > max(STANDS_OUT * np.sort(np.append(0, blame))[-2], blame.sum() / 3)
+    runner_up = np.sort(np.append(0, blame))[-2]
+    stands_out = blame.max() > max(STANDS_OUT * runner_up, blame.sum() / 3)
     suspect = schema.channels[blame.argmax()] if stands_out else EVERY_CHANNEL
-    for name, (size, p_value) in tests.overall.items():
-        text = f"{'mostly ' * int(stands_out)}{suspect}: {LEARNED_WORDS[name]}"
-        overall.append((suspect, name, size, p_value, text, LEARNED))
+    for name, (size, p_adjusted) in tests.overall.items():
+        text = f"{'mostly ' if stands_out else ''}{suspect}: {LEARNED_WORDS[name]}"
+        overall.append((suspect, name, size, p_adjusted, text, LEARNED))
     table = pd.DataFrame(overall, columns=[*COLUMNS[:-1], "tier"]).assign(family="overall", blame=0)
-    table["p_adjusted"] = (table["p_adjusted"] / table["aspect"].map(SHARES)).clip(upper=1)
     return ranked(pd.concat([named(tests.named, schema), table]))
 
 
 def named(tests: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """The named tests in words, each with the `tier` and `blame` that rank it."""
     first, second = tests["channel"].to_numpy(), tests["other"].to_numpy()
     blame = _blame(tests, len(schema.channels))
     swap = blame[second] > blame[first]
@@ -51,7 +52,7 @@ def named(tests: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     for test in tests.itertuples():
         subject = test.aspect.subject.format(step=step, other=schema.channels[test.other])
         ending = _how_wrong(test, schema.units[test.channel])
-        names.append("variety of " * test.variety + test.aspect.name)
+        names.append(f"variety of {test.aspect.name}" if test.variety else test.aspect.name)
         sentences.append(f"{schema.channels[test.channel]}: {subject} {ending}")
     shifted = np.tile((tests["p_adjusted"] < ALPHA)[~tests["variety"]], 2)
     tier = np.where(tests["family"].isin(["relations", "pairs"]), JOINT, OWN)

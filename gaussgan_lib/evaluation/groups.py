@@ -34,22 +34,15 @@ class Grouped:
 
 
 def grouped(data: Split) -> Grouped:
-    sides = [(side, separate_windows(side)) for side in (data.train, data.test)]
-    held_out = np.repeat([False, True], [len(rows) for _, rows in sides])
-
-    def joined(name: str) -> np.ndarray | None:
-        if all(name in side.coords for side, _ in sides):
-            return np.concatenate([side[name].values[rows].astype(object) for side, rows in sides])
-        return None
-
-    labels, start = joined("group"), joined("start")
-    inferred = labels is None
-    if start is not None and inferred:
-        dates = pd.DatetimeIndex(np.concatenate([s["start"].values[rows] for s, rows in sides]))
-        labels = dates.year.to_numpy() if dates.max() - dates.min() >= LONG_RECORD else None
-    if labels is None:
-        labels = _blocks(held_out)
-    values = np.concatenate([side.values[rows] for side, rows in sides])
+    sides = [side[separate_windows(side)] for side in (data.train, data.test)]
+    held_out = np.repeat([False, True], [len(side) for side in sides])
+    inferred = not all("group" in side.coords for side in sides)
+    if inferred:
+        years = _years(sides)
+        labels = _blocks(held_out) if years is None else years
+    else:
+        labels = np.concatenate([side["group"].values.astype(object) for side in sides])
+    values = np.concatenate([side.values for side in sides])
     return Grouped(values, pd.factorize(labels, use_na_sentinel=False)[0], held_out, inferred)
 
 
@@ -60,6 +53,14 @@ def separate_windows(sequences: xr.DataArray) -> np.ndarray:
     else:
         record, position = locate(sequences.values)
     return apart(record, position, sequences.sizes["time"])
+
+
+def _years(sides: list[xr.DataArray]) -> np.ndarray | None:
+    """Each window's calendar year, if the record is dated and long."""
+    if not all("start" in side.coords for side in sides):
+        return None
+    dates = pd.DatetimeIndex(np.concatenate([side["start"].values for side in sides]))
+    return dates.year.to_numpy() if dates.max() - dates.min() >= LONG_RECORD else None
 
 
 def _blocks(held_out: np.ndarray) -> np.ndarray:

@@ -10,9 +10,8 @@ import pandas as pd
 from ..data.split import Split, require_split
 from ..series import Schema
 from . import findings as words
-from .comparison import Comparison
+from .comparison import ALPHA, Comparison
 from .copies import CopyFinder
-from .findings import ALPHA, COLUMNS
 from .groups import grouped
 from .mismatch import scale_mismatch
 from .overlap import apart, locate
@@ -38,11 +37,12 @@ class Verdict:
 
     @property
     def faults(self) -> pd.DataFrame:
-        """The findings that are significant."""
+        """The rows of `findings` that are significant, with an adjusted p below 0.05."""
         return self.findings[self.findings["p_adjusted"] < ALPHA]
 
     @property
     def headline(self) -> str:
+        """The verdict, its p-value and its meaning, in one line."""
         p = f"p = {self.p_value:.2g}" if self.p_value >= 1e-6 else "p < 0.000001"
         return f"{self.verdict} ({p}): {MEANINGS[self.verdict]}"
 
@@ -89,6 +89,13 @@ class Judge:
             verdict = "consistent"
         return Verdict(verdict, p_value, findings, notes)
 
+    def rejects(self, samples: np.ndarray) -> bool:
+        """Whether the verdict on matched `samples` has a fault, without the cost of naming it."""
+        if not self.comparison or len(separate := self._separate(samples)[0]) < FEWEST_SAMPLES:
+            return False
+        differs = self.comparison.test(separate).p_value < ALPHA
+        return differs or self._copy_finder(samples).p_adjusted < ALPHA
+
     @cached_property
     def _copy_finder(self) -> CopyFinder:
         assert self.comparison
@@ -120,6 +127,8 @@ class Judge:
         """Samples that share no step, and a note if many of the others are exact repeats."""
         record, position = locate(samples)
         rows = apart(record, position, self.schema.length)
+        if len(rows) == len(samples):
+            return samples, []  # not a copy, which could double the memory
         distinct = len(np.unique(np.column_stack([record, position]), axis=0))
         if distinct > len(samples) / 2:
             return samples[rows], []
@@ -158,5 +167,5 @@ class Judge:
 
 
 def _untested(notes: list[str]) -> Verdict:
-    empty = pd.DataFrame(columns=COLUMNS).astype({"size": float, "p_adjusted": float})
+    empty = pd.DataFrame(columns=words.COLUMNS).astype({"size": float, "p_adjusted": float})
     return Verdict("inconclusive", 1.0, empty, notes)

@@ -28,6 +28,8 @@ def scale_mismatch(real: np.ndarray, samples: np.ndarray, channels: list[str]) -
 
 
 def _normalisation(rows: np.ndarray) -> str:
+    if np.ptp(rows, axis=0).max() < 0.25:  # constant or tiny values fit any range
+        return ""
     low, high = np.quantile(rows, [0.01, 0.99], axis=0)
     if low.min() > -0.05 and high.max() < 1.05:
         return "scaled to [0, 1]"

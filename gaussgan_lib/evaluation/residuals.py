@@ -113,14 +113,15 @@ class Predictor:
     def fit(
         cls, lags: np.ndarray, products: np.ndarray, shapes: np.ndarray, timings: np.ndarray
     ) -> "Predictor":
-        channels = np.arange(len(shapes))[:, None]
-        term = np.arange(len(lags))
-        first, second = _factors(len(shapes))
-        own = (term % len(shapes) == channels) | (term == term[-1])
-        linear = np.flatnonzero(second == len(shapes))[:-1]
+        """From the four `totals` of real data."""
+        count, term = len(shapes), np.arange(len(lags))
+        channels = np.arange(count)[:, None]
+        first, second = _factors(count)
+        own = (term % count == channels) | (term == term[-1])
+        linear = np.flatnonzero(second == count)[:-1]
         return cls(
             _errors(lags, term, own),
-            _errors(lags, term, (term <= channels) | (term >= len(shapes))),
+            _errors(lags, term, (term <= channels) | (term >= count)),
             _errors(lags, term, np.ones_like(own)),
             _errors(products, linear, (first != channels) & (second != channels)),
             shape_of(shapes),
@@ -133,9 +134,12 @@ def _errors(sums: np.ndarray, targets: np.ndarray, allowed: np.ndarray) -> np.nd
     moments = sums / sums[-1, -1]
     moments = moments + np.diag(1e-5 * (1 + moments.diagonal()))
     matrix = np.zeros(allowed.shape, np.float32)
+    factored = np.zeros(len(moments), bool)
     for row, target, terms in zip(matrix, targets, allowed, strict=False):
         wanted = np.arange(len(moments)) == target
         terms = terms | wanted
-        weights = linalg.lu_solve(linalg.lu_factor(moments[terms][:, terms]), wanted[terms] * 1.0)
+        if (terms != factored).any():  # rows often share their terms, and wide data has many
+            factored, factors = terms, linalg.lu_factor(moments[terms][:, terms])
+        weights = linalg.lu_solve(factors, wanted[terms] * 1.0)
         row[terms] = weights / np.sqrt(np.abs(weights[wanted[terms]]))
     return matrix

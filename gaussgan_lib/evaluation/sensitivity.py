@@ -12,7 +12,7 @@ from .surrogates import is_clock
 STRENGTHS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
 
 
-def smallest_caught(judge: Judge, seed: int = 0) -> pd.DataFrame:
+def smallest_caught(judge: Judge) -> pd.DataFrame:
     """Plants each defect in the held-out data, ever weaker, until it passes.
 
     `strength` is the last that was caught, and NaN if the defect passes at full strength.
@@ -20,13 +20,14 @@ def smallest_caught(judge: Judge, seed: int = 0) -> pd.DataFrame:
     rows, data = {}, judge.data
     held_out = data.test[separate_windows(data.test)] if judge.comparison else data.test
     for name, defect in DEFECTS.items():
-        strength, finding = np.nan, ""
+        strength, faintest = np.nan, None
         for weaker in reversed(STRENGTHS):
-            spoiled = spoil(held_out, name, weaker, seed=seed, train=data.train)
-            result = judge(in_real_form(spoiled, held_out.values))
-            if result.faults.empty:
+            spoiled = spoil(held_out, name, weaker, train=data.train)
+            spoiled = in_real_form(spoiled, held_out.values)
+            if not judge.rejects(spoiled.values):
                 break
-            strength, finding = weaker, result.findings["description"][0]
+            strength, faintest = weaker, spoiled
+        finding = "" if faintest is None else judge(faintest).findings["description"][0]
         rows[name] = {"strength": strength, "meaning": defect.description, "finding": finding}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("defect")
 

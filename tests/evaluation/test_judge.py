@@ -129,8 +129,8 @@ def test_too_little_data_says_what_would_be_enough(motion, motion_judge, fresh_m
 
 
 def test_drift_is_noted(noise, weather_judge, fresh_weather):
-    result = Judge(gg.Split(noise(0, 200), 1.5 * noise(1, 50), np.arange(200) // 25, [9] * 50))
-    assert "held-out data itself differs" in str(result(noise(2, 100)))
+    judge = Judge(gg.Split(noise(0, 200), 1.5 * noise(1, 50), np.arange(200) // 25, [9] * 50))
+    assert "held-out data itself differs" in str(judge(noise(2, 100)))
     assert weather_judge(fresh_weather).notes == []
 
 
@@ -146,6 +146,23 @@ def test_a_mismatch_of_scale_is_named(weather_judge, fresh_weather, rescale, wor
     result = weather_judge(rescale(fresh_weather.values))
     assert result.verdict == "different"
     assert result.notes[0].startswith("Scale mismatch") and words in result.notes[0]
+
+
+def test_constant_samples_are_not_called_scaled(noise):
+    result = Judge(gg.Split(noise(0, 100), noise(1, 40)))(np.zeros((50, 48, 2)))
+    assert result.verdict == "different" and "scaled to" not in str(result)
+
+
+def test_rejects_agrees_with_the_verdict(weather_judge, fresh_weather):
+    cases = {
+        "consistent": fresh_weather,
+        "different": gg.spoil(fresh_weather, "noise", 0.05),
+        "copied": gg.spoil(fresh_weather, "copies", 0.2, train=weather_judge.data.train),
+        "inconclusive": fresh_weather[:5] + 100,
+    }
+    for verdict, samples in cases.items():
+        assert weather_judge(samples).verdict == verdict
+        assert weather_judge.rejects(samples.values) == (verdict in ("different", "copied"))
 
 
 def test_lost_modes_are_a_wrong_mix(noise):
