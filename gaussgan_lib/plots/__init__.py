@@ -1,4 +1,13 @@
-"""Figures of finished results. Each function returns what it drew on."""
+"""Figures of finished results.
+
+Every plot returns a matplotlib figure that names its data source and shows itself in a notebook.
+Those with one panel draw on `ax` if given one.
+
+`sets` maps labels to (sequence, time, channel) data, as in
+`{"real": data.train, "synthetic": samples}`. The first set is the reference: it names the source,
+and the others are matched to its channels. `channel` is a name, and by default the first channel.
+A label whose first word is `real`, `held-out` or `synthetic` is always blue, green or orange.
+"""
 
 from .climates import climate, ensemble
 from .codes import chi_square_qq, heatmap, normality

@@ -6,15 +6,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..metrics.climate import Climate, Records, climates
-from ..series import channels_of, source_of
-from .theme import channel_label, colours_of, finish, literal, new_figure
+from ..series import source_of
+from .sets import chosen_channels
+from .theme import COLOURS, channel_label, colours_of, finish, literal, new_figure
 
 MONTHS = "JFMAMJJASOND"
 LONGEST_SPELL = 14  # days drawn
 
 
 def climate(records: Records, channel: str | None = None) -> Figure:
-    """Monthly means and their spread, yearly extremes, and spells. The first record is real."""
+    """One channel's monthly means and their spread, yearly extremes, and hot and cold spells.
+
+    Args:
+        records: Dated (time, channel) records of two calendar years or more, by label. The first
+            is the real one, whose outer tenths in each month count as hot and cold.
+    """
     found, channel = climates(records, channel)
     first, reference = next(iter(records.values())), next(iter(found.values()))
     figure, label = new_figure(source_of(first), 11, 6.2), channel_label(first, channel)
@@ -50,15 +56,17 @@ def _spells(ax: Axes, own: Climate, kind: str, reference: Climate, look: dict) -
 
 
 def ensemble(members: xr.DataArray, real: xr.DataArray, channel: str | None = None) -> Figure:
-    """A dated (sequence, time, channel) ensemble as a fan, over a real (time, channel) record."""
-    channel = channel or channels_of(real)[0]
+    """One channel of an ensemble as a fan, with its first member and what really happened.
+
+    Args:
+        members: Dated (sequence, time, channel) series, from `model.simulate(..., members=n)`.
+        real: A dated (time, channel) record, all of which is drawn.
+    """
+    (channel,) = chosen_channels(real, channel, 1)
     ax = new_figure(source_of(real), 9, 3.2).subplots()
     time, values = members["time"].values, members.sel(channel=channel).values
-    colours = colours_of(["real", "synthetic"])
-    band = np.quantile(values, [0.05, 0.95], axis=0)
-    ax.fill_between(
-        time, *band, alpha=0.2, lw=0, label="90% of members", color=colours["synthetic"]
-    )
-    ax.plot(time, values[0], lw=0.8, label="one member", color=colours["synthetic"])
-    ax.plot(real["time"], real.sel(channel=channel), color=colours["real"], label="real")
+    band, orange = np.quantile(values, [0.05, 0.95], axis=0), COLOURS["synthetic"]
+    ax.fill_between(time, *band, alpha=0.2, lw=0, label="90% of members", color=orange)
+    ax.plot(time, values[0], lw=0.8, label="one member", color=orange)
+    ax.plot(real["time"], real.sel(channel=channel), color=COLOURS["real"], label="real")
     return finish(ax, y=channel_label(real, channel), legend="upper left")

@@ -6,15 +6,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ..series import source_of
 from ..stats.normality import LEVEL
-from .theme import COLOURS, PALETTE, axes_or_new, colour_of, finish, literal
+from .theme import COLOURS, PALETTE, axes_or_new, colours_of, finish, literal
 
 SMALLEST_P = 1e-6
 
 
 def heatmap(diagnostics: xr.Dataset, *, ax: Axes | None = None) -> Figure:
-    """Correlations between the code's dimensions: for noise, a diagonal on white."""
-    ax = axes_or_new(ax, _source(diagnostics), 4.2)
+    """Correlations between a code's dimensions: for noise, a diagonal on white.
+
+    Args:
+        diagnostics: What `gg.diagnose` returns.
+    """
+    ax = axes_or_new(ax, source_of(diagnostics), 4.2)
     correlation = diagnostics["correlation"].values
     edges = np.arange(len(correlation) + 1) + 0.5
     mesh = ax.pcolormesh(edges, edges, correlation, cmap="RdBu_r", vmin=-1, vmax=1)
@@ -36,8 +41,12 @@ def chi_square_qq(
 
     Codes of the wrong scale also give a straight line, but not this one. The band assumes
     independent codes, so it is a little narrow for overlapping windows.
+
+    Args:
+        diagnostics: What `gg.diagnose` returns.
+        label: Whose codes these are, for the legend and the colour.
     """
-    ax = axes_or_new(ax, _source(diagnostics))
+    ax = axes_or_new(ax, source_of(diagnostics))
     expected, low, high, found = (
         diagnostics[name].values
         for name in ("chi2_quantile", "chi2_low", "chi2_high", "squared_norm")
@@ -45,7 +54,7 @@ def chi_square_qq(
     grey = COLOURS["reference"]
     ax.fill_between(expected, low, high, color=grey, alpha=0.25, lw=0, label="95% band")
     ax.plot(expected[[0, -1]], expected[[0, -1]], color=grey, lw=1, label="y = x")
-    ax.plot(expected, found, ".", ms=4, color=colour_of(label), label=literal(label))
+    ax.plot(expected, found, ".", ms=4, color=colours_of([label])[label], label=literal(label))
     ax.set_ylim(0, 1.05 * max(high[-1], found[-1]))
     title = f"Chi-square QQ: code SD = {diagnostics['sd'].values.mean():.2f}"
     x = f"chi-square quantile ({diagnostics.sizes['code']} d.f.)"
@@ -53,8 +62,12 @@ def chi_square_qq(
 
 
 def normality(diagnostics: xr.Dataset, *, ax: Axes | None = None) -> Figure:
-    """Each dimension's p-values. One below the line counts towards S3."""
-    ax = axes_or_new(ax, _source(diagnostics), 6)
+    """The p-values of two normality tests on each dimension. One below the line counts towards S3.
+
+    Args:
+        diagnostics: What `gg.diagnose` returns.
+    """
+    ax = axes_or_new(ax, source_of(diagnostics), 6)
     dimensions = np.arange(diagnostics.sizes["code"]) + 1
     tests = (("Shapiro-Wilk", "shapiro_p", "o"), ("D'Agostino", "dagostino_p", "x"))
     for (label, name, marker), colour in zip(tests, (PALETTE[2], PALETTE[-1]), strict=True):
@@ -65,7 +78,3 @@ def normality(diagnostics: xr.Dataset, *, ax: Axes | None = None) -> Figure:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     title = f"Normality: S3 = {float(diagnostics['S3']):.2f}"
     return finish(ax, title, "code dimension", f"p-value (cut off at {SMALLEST_P:g})", "best")
-
-
-def _source(diagnostics: xr.Dataset) -> str:
-    return str(diagnostics.attrs.get("source", "user data"))

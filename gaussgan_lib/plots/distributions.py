@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..physics import scalar_channels
 from ..series import channels_of, source_of, units_of
-from .sets import Sets, matched, one_channel, thin
+from .sets import Sets, chosen_channels, matched, one_channel, thin, values_of
 from .theme import (
     COLOURS,
+    add_legend,
     axes_or_new,
     channel_label,
     colours_of,
@@ -22,6 +22,7 @@ from .theme import (
 )
 
 BINS = 40
+SHARE = "share of values (%)"
 MOST_PANELS = 12
 MOST_POINTS = 1500
 
@@ -30,42 +31,38 @@ def marginal(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) 
     """Histograms of one channel's pooled values; the reference is filled."""
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference))
-    extremes = [(rows.min(), rows.max()) for rows in values.values()]
-    span = (np.min(extremes), np.max(extremes))
-    for position, (label, rows) in enumerate(values.items()):
-        counts, edges = np.histogram(rows, BINS, span)
-        ax.stairs(
-            100 * counts / rows.size,
-            edges,
-            color=colours_of(values)[label],
-            label=literal(label),
-            fill=position == 0,
-            alpha=1 if position else 0.35,
-            lw=1.4,
-        )
-    ax.margins(y=0.3)
+    _histograms(ax, values)
     x = channel_label(reference, channel)
-    return finish(ax, "Pooled values", x, "share of values (%)", "upper right")
+    return finish(ax, "Pooled values", x, SHARE, "upper right")
 
 
 def marginals(sets: Sets, channels: Sequence[str] | None = None) -> Figure:
-    """`marginal` for several channels: by default the first twelve that are no sine or cosine."""
+    """`marginal` for several `channels`: by default the first twelve that are no sine or cosine."""
     reference, every = matched(sets)
-    names = channels_of(reference)
-    channels = channels or [names[index] for index in scalar_channels(names)][:MOST_PANELS]
+    channels = chosen_channels(reference, channels, MOST_PANELS)
     figure, axes = panels(source_of(reference), len(channels))
     for ax, channel in zip(axes, channels, strict=True):
-        marginal({label: data.sel(channel=[channel]) for label, data in every.items()}, ax=ax)
-        ax.set_title("")
-        if ax is not axes[0] and (legend := ax.get_legend()):
-            legend.remove()
+        _histograms(ax, values_of(every, channel))
+        finish(ax, x=channel_label(reference, channel), y=SHARE)
+    add_legend(axes[0], "upper right")
     return figure
 
 
+def _histograms(ax: Axes, values: dict[str, np.ndarray]) -> None:
+    pooled = [rows.ravel() for rows in values.values()]
+    low, high = min(map(np.min, pooled)), max(map(np.max, pooled))
+    room = max(1e-12 * abs(high), 0.5 if low == high else 0)  # bins need a width
+    for position, (label, colour) in enumerate(colours_of(values).items()):
+        counts, edges = np.histogram(pooled[position], BINS, (low - room, high + room))
+        look = {"fill": True, "alpha": 0.35} if position == 0 else {"lw": 1.4}
+        ax.stairs(100 * counts / counts.sum(), edges, color=colour, label=literal(label), **look)
+    ax.margins(y=0.3)
+
+
 def dependence(sets: Sets, x: str, y: str, *, ax: Axes | None = None) -> Figure:
-    """One channel against another at the same steps."""
-    reference, _, across = one_channel(sets, x)
-    _, _, up = one_channel(sets, y)
+    """Channel `y` against channel `x`, at up to 1,500 steps of each set."""
+    reference, every = matched(sets)
+    across, up = (values_of(every, name) for name in chosen_channels(reference, [x, y], 2))
     ax = axes_or_new(ax, source_of(reference))
     clouds = {
         label: np.column_stack([thin(rows[label].ravel(), MOST_POINTS) for rows in (across, up)])
@@ -80,7 +77,7 @@ def dependence(sets: Sets, x: str, y: str, *, ax: Axes | None = None) -> Figure:
 
 
 def variance_split(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) -> Figure:
-    """Pooled variance as that of the sequences' means plus the mean variance within them."""
+    """One channel's pooled variance, as that between sequences plus that within them."""
     reference, channel, values = one_channel(sets, channel)
     if ax is None:
         ax = new_figure(source_of(reference), 2.5 + 1.3 * len(values), 3.4).subplots()

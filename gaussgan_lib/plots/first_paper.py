@@ -1,7 +1,4 @@
-"""Figures 4 to 7 and 9 of Pan (2022): rows of heatmap, chi-square QQ and PCA.
-
-`encoder` is a fitted Gaussian GAN. Figure 8 is `s_curves`.
-"""
+"""Figures 4 to 7 and 9 of Pan (2022): rows of heatmap, chi-square QQ and PCA."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,13 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..data.split import Split
-from ..stats.normality import diagnose
+from ..series import source_of
+from ..stats.normality import CODES, diagnose
 from .codes import chi_square_qq, heatmap
 from .overlays import pca
 from .sets import Sets, thin
 from .theme import literal, new_figure
-
-CODES = 400  # as many as the paper scores
 
 
 def gaussian_check(
@@ -25,13 +21,17 @@ def gaussian_check(
     label: str | None = None,
     source: str | None = None,
 ) -> Figure:
-    """A row for each named set of (sequence, code) values.
+    """Are these codes standard Gaussian noise? A row of heatmap, QQ plot and PCA for each set.
 
-    The PCA lays the codes over true noise, unless `overlays` has other sets under the row's name.
-    `label` says whose codes these are, and so picks their colour; by default the row's name does.
+    Args:
+        codes: (sequence, code) values of at least 20 sequences, by the name of their row.
+        overlays: The `sets` for a row's PCA, by the row's name. By default the PCA lays the codes
+            over true noise.
+        label: Whose codes these are, which picks their colour; by default the row's name.
+        source: The name of the data; by default that of the first codes.
     """
     found = {name: diagnose(values) for name, values in codes.items()}
-    source = source or next(iter(found.values())).attrs.get("source", "user data")
+    source = source or source_of(next(iter(found.values())))
     figure = new_figure(source, 10.5, 0.3 + 2.7 * len(codes))
     grid = figure.subplots(len(codes), 3, squeeze=False, width_ratios=[0.85, 1, 1])
     for (left, middle, right), (name, diagnostics) in zip(grid, found.items(), strict=True):
@@ -52,7 +52,12 @@ def over_noise(codes: Any, label: str) -> Sets:
 
 
 def encoder_epochs(encoder: Any, data: Split, epochs: Sequence[int] | None = None) -> Figure:
-    """Figures 4 and 7: training codes, by default when untrained, part-way and at the best S."""
+    """`gaussian_check` of the training data as the encoder learns: figures 4 and 7 of Pan (2022).
+
+    Args:
+        encoder: A Gaussian GAN fitted on `data.train`.
+        epochs: Some of `encoder.saved_epochs`; by default untrained, part-way and at the best S.
+    """
     real, best = thin(data.train, CODES), encoder.best_epoch
     epochs = epochs or _three_up_to(best, encoder.saved_epochs)
     models = {f"epoch {epoch}": encoder if epoch == best else encoder.at(epoch) for epoch in epochs}
@@ -60,7 +65,11 @@ def encoder_epochs(encoder: Any, data: Split, epochs: Sequence[int] | None = Non
 
 
 def held_out_check(encoder: Any, data: Split) -> Figure:
-    """Figure 5: the codes of data that the encoder never saw."""
+    """`gaussian_check` of data that the encoder never saw: figure 5 of Pan (2022).
+
+    Args:
+        encoder: A Gaussian GAN fitted on `data.train`. The PCA is of the series, not its codes.
+    """
     codes = encoder.transform(thin(data.test, CODES))
     sets = {"real": data.train, "held-out": data.test}
     return gaussian_check({"held-out": codes}, {"held-out": sets})
@@ -69,7 +78,13 @@ def held_out_check(encoder: Any, data: Split) -> Figure:
 def generator_epochs(
     generator: Any, encoder: Any, data: Split, epochs: Sequence[int] | None = None
 ) -> Figure:
-    """Figures 6 and 9: a TTS-GAN's samples, by default when untrained, part-way and finished."""
+    """`gaussian_check` of a generator's samples as it learns: figures 6 and 9 of Pan (2022).
+
+    Args:
+        generator: A TTS-GAN fitted on `data.train`. The PCA is of its series, not their codes.
+        encoder: A Gaussian GAN fitted on the same.
+        epochs: Some of `generator.saved_epochs`; by default untrained, part-way and finished.
+    """
     epochs = epochs or _three_up_to(generator.saved_epochs[-1], generator.saved_epochs)
     samples = {f"epoch {epoch}": generator.at(epoch).sample(CODES, seed=1) for epoch in epochs}
     return gaussian_check(

@@ -8,21 +8,22 @@ import xarray as xr
 from matplotlib.figure import Figure
 from scipy import special
 
+from ..evaluation.comparison import ALPHA
 from ..evaluation.features import Features
-from ..evaluation.findings import ALPHA
 from ..physics import scalar_channels
 from ..series import channels_of, source_of
+from ..stats.normality import CODES
 from .distributions import variance_split
 from .first_paper import gaussian_check
 from .overlays import pca, tsne
 from .scores import floor_ratios
 from .sequences import autocorrelation
-from .sets import thin
+from .sets import Sets, thin
 from .theme import finish, literal, new_figure
 
 MOST_CHANNELS = 24
-CODES, CODE_SIZE = 400, 16
-Sets = Mapping[str, xr.DataArray]
+CODE_SIZE = 16
+TSNE_POINTS = 100  # of each set
 
 
 def fault_map(findings: pd.DataFrame, channels: list[str], source: str) -> Figure:
@@ -57,9 +58,8 @@ def structure(sets: Sets, channel: str | None, metrics: Mapping[str, float]) -> 
 def overlays(sets: Sets) -> Figure:
     figure = new_figure(source_of(sets["real"]), 9, 3.6)
     left, right = figure.subplots(1, 2)
-    few = {label: thin(sequences, 150) for label, sequences in sets.items()}
-    pca(few, ax=left)
-    tsne(few, ax=right)
+    pca(sets, ax=left)
+    tsne({label: thin(sequences, TSNE_POINTS) for label, sequences in sets.items()}, ax=right)
     return figure
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..errors import require_choice
 from .theme import COLOURS, axes_or_new, colours_of, finish, literal, panels
 
 # Each metric's title and axis label. Those with no label are in the first channel's units.
@@ -29,10 +30,15 @@ Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 def stage_metric(
     tables: Tables, metric: str, units: str = "", mark: str | None = None, *, ax: Axes | None = None
 ) -> Figure:
-    """One metric from raw to projected, with its floor; a ring goes round the stage `mark`.
+    """One metric from the raw to the projected stage, with its floor.
 
-    `tables` is a result of `gg.score_stages`, or several by name.
+    Args:
+        tables: A result of `gg.score_stages`, or several by name.
+        metric: A name such as `"ks"` or `"kendall_mae"`.
+        units: Those of the first channel, for the metrics that are measured in them.
+        mark: A stage to put a ring round.
     """
+    require_choice("metric", metric, METRICS)
     named = _named(tables)
     first = next(iter(named.values()))
     ax = axes_or_new(ax, first["source"].iloc[0])
@@ -46,13 +52,18 @@ def stage_metric(
             ax.plot(table.index.get_loc(mark), table[metric][mark], "ko", ms=12, mfc="none")
     ax.set_xticks(range(len(first)), first.index)
     top = np.nan_to_num([floor, *(table[metric].max() for table in named.values())]).max() or 1
-    ax.set(xlim=(-0.4, len(first) - 0.6), ylim=(-0.08 * top, 1.15 * top))
+    ax.set(xlim=(-0.4, len(first) - 0.6), ylim=(-0.08 * top, 1.3 * top))
     title, y = METRICS[metric]
     return finish(ax, title, "", y or units or "units of the first channel")
 
 
 def stages(tables: Tables, units: str = "") -> Figure:
-    """`stage_metric` for every metric. `units` are those of the first channel."""
+    """`stage_metric` for every metric.
+
+    Args:
+        tables: A result of `gg.score_stages`, or several by name.
+        units: Those of the first channel.
+    """
     figure, axes = panels(next(iter(_named(tables).values()))["source"].iloc[0], len(METRICS) + 1)
     *drawn, key = axes
     for ax, metric in zip(drawn, METRICS, strict=True):
@@ -65,7 +76,12 @@ def stages(tables: Tables, units: str = "") -> Figure:
 def floor_ratios(
     metrics: Mapping[str, Any], source: str = "user data", *, ax: Axes | None = None
 ) -> Figure:
-    """Each `NAME` as a multiple of `NAME_floor`, for the floors that are not zero."""
+    """Each metric as a multiple of its floor, leaving out floors of zero.
+
+    Args:
+        metrics: What `gg.score` returns, or `report.metrics`.
+        source: The name of the data, such as `data.source`.
+    """
     ax = axes_or_new(ax, source, 5.5)
     names = [name for name in metrics if metrics.get(f"{name}_floor", 0) > ROUNDING_ERROR]
     ratios = np.array([metrics[name] / metrics[f"{name}_floor"] for name in names])
@@ -74,17 +90,14 @@ def floor_ratios(
     ax.barh(rows, doublings, 0.6, color=COLOURS["synthetic"])
     ax.axvline(0, color=COLOURS["held-out"], ls="--")
     for row, ratio, doubling in zip(rows, ratios, doublings, strict=True):
-        ax.text(
-            max(doubling, 0) + 0.15,
-            row,
-            f"×{ratio:.{2 if ratio < 10 else 0}f}",
-            va="center",
-            size=8,
-        )
+        text = f"×{ratio:.2f}" if ratio < 10 else f"×{ratio:.0f}"
+        ax.text(max(doubling, 0) + 0.15, row, text, va="center", size=8)
+    if not names:
+        ax.text(0.2, 0, "Every floor is zero", va="center", size=8)
     ax.set_yticks(rows, map(literal, names))
     ax.set_xticks([-4, -2, 0, 2, 4], ["1/16", "1/4", "1", "4", "16"])
     reach = np.log2(WIDEST_RATIO)
-    ax.set(xlim=(-reach, reach + 1.8), ylim=(len(names) - 0.5, -0.5))
+    ax.set(xlim=(-reach, reach + 1.8), ylim=(max(len(names), 1) - 0.5, -0.5))
     return finish(ax, "Scores", "multiple of the real-data floor")
 
 

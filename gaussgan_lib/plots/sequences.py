@@ -7,11 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..data.split import Split
+from ..data.split import Split, require_split
 from ..metrics.statistics import mean_autocorrelation
-from ..physics import scalar_channels
-from ..series import channels_of, source_of
-from .sets import Sets, matched, one_channel, thin, time_axis
+from ..series import source_of
+from .sets import Sets, chosen_channels, matched, one_channel, thin, time_axis, values_of
 from .theme import (
     COLOURS,
     axes_or_new,
@@ -30,7 +29,7 @@ MOST_TICKS = 30
 def series(
     sets: Sets, channel: str | None = None, count: int = 3, *, ax: Axes | None = None
 ) -> Figure:
-    """`count` sequences of each set, on top of each other."""
+    """One channel of `count` sequences of each set, on top of each other."""
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference), 8, 3)
     time, unit = time_axis(reference, reference.sizes["time"])
@@ -42,10 +41,14 @@ def series(
 
 
 def gallery(sets: Sets, channels: Sequence[str] | None = None, count: int = 2) -> Figure:
-    """A column for each set and a row for each channel (by default the first four)."""
+    """Examples, with a column for each set and a row for each channel.
+
+    Args:
+        channels: By default the first four that are no sine or cosine.
+        count: How many sequences to draw in each panel, each paler than the last.
+    """
     reference, every = matched(sets)
-    names = channels_of(reference)
-    channels = channels or [names[index] for index in scalar_channels(names)][:MOST_ROWS]
+    channels = chosen_channels(reference, channels, MOST_ROWS)
     width = min(11, 4 + 3 * len(every))
     figure = new_figure(source_of(reference), width, 0.9 + 1.3 * len(channels))
     grid = figure.subplots(len(channels), len(every), sharex=True, sharey="row", squeeze=False)
@@ -53,7 +56,7 @@ def gallery(sets: Sets, channels: Sequence[str] | None = None, count: int = 2) -
     colours = colours_of(every)
     shown = {label: thin(data, count) for label, data in every.items()}
     for row, channel in zip(grid, channels, strict=True):
-        for ax, (label, rows) in zip(row, one_channel(shown, channel)[2].items(), strict=True):
+        for ax, (label, rows) in zip(row, values_of(shown, channel).items(), strict=True):
             for order, values in enumerate(rows):
                 ax.plot(time, values, color=colours[label], lw=1.1, alpha=0.4**order)
             title = label if channel == channels[0] else ""
@@ -68,7 +71,7 @@ def gallery(sets: Sets, channels: Sequence[str] | None = None, count: int = 2) -
 def autocorrelation(
     sets: Sets, channel: str | None = None, lags: int = 48, *, ax: Axes | None = None
 ) -> Figure:
-    """The autocorrelation within a sequence, averaged over each set."""
+    """One channel's autocorrelation within a sequence, up to `lags` steps, averaged by set."""
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference))
     ax.axhline(0, color=COLOURS["reference"], lw=0.6)
@@ -80,7 +83,7 @@ def autocorrelation(
 
 
 def window_means(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) -> Figure:
-    """Each window's mean against its start or, unless every set is dated, its number."""
+    """Each window's mean in one channel, against its start or, if a set is undated, its number."""
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference), 9, 3)
     dated = all("start" in getattr(data, "coords", ()) for data in sets.values())
@@ -94,7 +97,12 @@ def window_means(sets: Sets, channel: str | None = None, *, ax: Axes | None = No
 
 
 def split(data: Split, channel: str | None = None, *, ax: Axes | None = None) -> Figure:
-    """What is trained on and what is held out: along time or, if undated, group by group."""
+    """What a `Split` trains on and what it holds out.
+
+    Dated data shows each window's mean of `channel` along time, and undated groups their counts of
+    windows.
+    """
+    require_split(data)
     parts = {"real (training)": data.train, "held-out": data.test}
     if all("group" in part.coords and "start" not in part.coords for part in parts.values()):
         return _windows_by_group(parts, axes_or_new(ax, data.source, 9, 3))

@@ -1,16 +1,13 @@
-"""What the plots of several sets of sequences share.
+"""What the plots of several `sets` of sequences share."""
 
-`sets` maps a label to (sequence, time, channel) data. The first is the reference: the others are
-matched to its channels, and it names the source.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from ..errors import InputError, require_choice
+from ..physics import scalar_channels
 from ..series import Schema, as_sequences, channels_of
 
 Sets = Mapping[str, Any]
@@ -31,17 +28,33 @@ def matched(sets: Sets) -> tuple[xr.DataArray, dict[str, xr.DataArray]]:
 def one_channel(sets: Sets, channel: str | None) -> tuple[xr.DataArray, str, dict[str, np.ndarray]]:
     """The reference, the channel's name (the first by default), and (sequence, time) values."""
     reference, every = matched(sets)
-    channels = channels_of(reference)
-    channel = channels[0] if channel is None else channel
-    require_choice("channel", channel, channels)
-    index = channels.index(channel)
-    return reference, channel, {label: data.values[..., index] for label, data in every.items()}
+    (channel,) = chosen_channels(reference, channel, 1)
+    return reference, channel, values_of(every, channel)
+
+
+def chosen_channels(
+    reference: xr.DataArray, channels: str | Sequence[str] | None, most: int
+) -> list[str]:
+    """The named channels, checked; by default the first `most` that are no sine or cosine."""
+    names = channels_of(reference)
+    if channels is None:
+        return [names[index] for index in scalar_channels(names)[:most]]
+    chosen = [str(name) for name in np.atleast_1d(channels)]
+    for name in chosen:
+        require_choice("channel", name, names)
+    return chosen
+
+
+def values_of(every: Mapping[str, xr.DataArray], channel: str) -> dict[str, np.ndarray]:
+    """One channel of matched sets, as (sequence, time) values."""
+    return {label: data.sel(channel=channel).values for label, data in every.items()}
 
 
 def thin(rows: Any, most: int) -> Any:
-    """At most `most` rows, one from each of as many equal stretches, and always the same ones.
+    """At most `most` of the `rows` of an array, in their order, and always the same ones.
 
-    Every year or subject gets its share. Evenly spaced rows could all fall in one season.
+    One is drawn from each of `most` equal stretches, so every year or subject gets its share.
+    Evenly spaced rows could all fall in one season.
     """
     if len(rows) <= most:
         return rows

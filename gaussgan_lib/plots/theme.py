@@ -3,7 +3,10 @@
 Nothing here touches pyplot or rcParams, so users' own figures keep their look.
 """
 
-from collections.abc import Iterable, Mapping
+import gc
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from io import BytesIO
 from itertools import cycle
 from typing import Any, cast
@@ -11,6 +14,7 @@ from typing import Any, cast
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ..series import channels_of, units_of
@@ -27,6 +31,7 @@ class ThemedFigure(Figure):
         ax = super().add_subplot(*args, **kwargs)
         ax.spines[["top", "right"]].set_visible(False)
         ax.tick_params(labelsize=8)
+        ax.locator_params(nbins=5)  # ticks take most of the time that a figure needs
         ax.set_prop_cycle(color=PALETTE)
         for axis in (ax.xaxis, ax.yaxis):
             axis.label.set_fontsize(9)
@@ -42,8 +47,17 @@ def literal(text: object) -> str:
 
 
 def new_figure(source: str, width: float = 9, height: float = 3) -> Figure:
-    """A figure that names its data source, and that pyplot does not keep alive."""
+    """An empty figure in the theme, whose axes can be given to other plots as `ax`.
+
+    It shows itself as a notebook cell's last value, and pyplot does not keep it alive.
+
+    Args:
+        source: The name of the data, such as `data.source`, which is written in the corner.
+        width: In inches.
+        height: In inches.
+    """
     figure = ThemedFigure(figsize=(width, height), dpi=DPI, layout="constrained")
+    FigureCanvasAgg(figure)  # a canvas that stays remembers the sizes of texts
     name_source(figure, source)
     return figure
 
@@ -86,7 +100,8 @@ def add_legend(ax: Axes, place: str) -> None:
     # Two columns keep it low, in the strip that plots leave free along their top.
     columns = 2 if place == "upper right" else 1
     look = {"fontsize": 8, "framealpha": 0.8, "edgecolor": "none", "columnspacing": 1}
-    ax.legend(loc=cast(Any, place), ncols=columns, handletextpad=0.4, markerscale=1.3, **look)
+    look |= {"ncols": columns, "handletextpad": 0.4, "markerscale": 1.3}
+    ax.legend(loc=cast(Any, place), **look).set_in_layout(False)  # it lies inside the axes
 
 
 def make_room_above(ax: Axes) -> None:
@@ -96,21 +111,12 @@ def make_room_above(ax: Axes) -> None:
     ax.set_ylim(low, high + 0.2 * (high - low))
 
 
-def colour_of(label: str, position: int = 0) -> str:
-    """A label that starts with "real", "held-out" and so on has that colour everywhere."""
-    for role, colour in COLOURS.items():
-        if label.startswith(role):
-            return colour
-    return PALETTE[position % len(PALETTE)]
-
-
 def colours_of(labels: Iterable[str]) -> dict[str, str]:
-    """Each label's colour: the theme's, or else the next that has no meaning here."""
-    labels = list(labels)
-    meant = {label: colour_of(label) for label in labels if label.startswith(tuple(COLOURS))}
+    """Each label's colour: that of its first word in `COLOURS`, or else the next spare one."""
+    meant = {label: COLOURS.get(re.split(r"[^\w-]|_", label)[0]) for label in labels}
     taken = {COLOURS["real"], COLOURS["held-out"], *meant.values()}
     spare = cycle(colour for colour in PALETTE if colour not in taken)
-    return {label: meant.get(label) or next(spare) for label in labels}
+    return {label: colour or next(spare) for label, colour in meant.items()}
 
 
 def channel_label(series: xr.DataArray, channel: str) -> str:
@@ -120,8 +126,24 @@ def channel_label(series: xr.DataArray, channel: str) -> str:
 
 
 def png(figure: Figure, *, quick: bool = False) -> bytes:
-    """The figure as a PNG file; a quick one is larger."""
+    """A `new_figure` as a PNG file; a quick one is larger."""
     buffer = BytesIO()
-    options = {"compress_level": 1 if quick else 6}
-    figure.savefig(buffer, format="png", dpi=figure.dpi, pil_kwargs=options)
+    # `savefig` would go through a figure that has a layout twice.
+    canvas = cast(FigureCanvasAgg, figure.canvas)
+    canvas.print_png(buffer, pil_kwargs={"compress_level": 1 if quick else 6})
     return buffer.getvalue()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Collections during a drawing age its artists, until Python walks the whole heap to free them.
+
+    With torch loaded, that stalls a drawing for a third of a second.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

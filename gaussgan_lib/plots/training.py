@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import InputError
+from ..series import source_of
 from .theme import COLOURS, PALETTE, axes_or_new, finish, literal, make_room_above, panels
 
 PARTS_OF_S = {
@@ -16,13 +17,16 @@ PARTS_OF_S = {
 WEIGHT = "weight_"
 
 
-def s_curves(
-    history: pd.DataFrame, source: str = "", mark: int | None = None, *, ax: Axes | None = None
-) -> Figure:
-    """S and its parts at the scored epochs (figure 8 of Pan 2022), with a line at epoch `mark`."""
+def s_curves(history: pd.DataFrame, mark: int | None = None, *, ax: Axes | None = None) -> Figure:
+    """S and its parts at the scored epochs: figure 8 of Pan (2022).
+
+    Args:
+        history: The `history` of a Gaussian GAN, or of a model that was fitted with `monitor=`.
+        mark: An epoch at which to draw a line, such as `encoder.best_epoch`.
+    """
     if "S" not in history:
         raise InputError("This history has no S: fit with monitor=, or use a Gaussian GAN's.")
-    ax = axes_or_new(ax, source or _source(history), 7)
+    ax = axes_or_new(ax, source_of(history), 7)
     scored = history.dropna(subset="S")
     for name, (label, colour, style) in PARTS_OF_S.items():
         ax.plot(scored.index, scored[name].to_numpy(), style, color=colour, label=label)
@@ -33,10 +37,10 @@ def s_curves(
     return finish(ax, "Distance from Gaussian noise", "epoch", "score (no unit)", "upper right")
 
 
-def losses(history: pd.DataFrame, source: str = "") -> Figure:
-    """A panel for each loss, since their scales have nothing in common."""
+def losses(history: pd.DataFrame) -> Figure:
+    """Each loss in a model's `history` by epoch, in a panel of its own."""
     names = [name for name in history if name not in PARTS_OF_S and not name.startswith(WEIGHT)]
-    figure, axes = panels(source or _source(history), len(names))
+    figure, axes = panels(source_of(history), len(names))
     for ax, name in zip(axes, names, strict=True):
         loss = history[name].dropna()
         ax.plot(loss.index, loss.to_numpy(), color=PALETTE[-1], lw=1)
@@ -44,19 +48,15 @@ def losses(history: pd.DataFrame, source: str = "") -> Figure:
     return figure
 
 
-def critic_weights(history: pd.DataFrame, source: str = "", *, ax: Axes | None = None) -> Figure:
-    """How much StatD2GAN's generator listened to each critic."""
+def critic_weights(history: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
+    """How much the generator listened to each critic, from a StatD2GAN's `history`."""
     names = [name for name in history if name.startswith(WEIGHT)]
     if not names:
         raise InputError("This history has no critic weights: only StatD2GAN has them.")
-    ax = axes_or_new(ax, source or _source(history), 7)
+    ax = axes_or_new(ax, source_of(history), 7)
     for position, name in enumerate(names):
         weight, label = history[name].dropna(), literal(name.removeprefix(WEIGHT))
         style = ("-", "--", ":")[position % 3]
         ax.plot(weight.index, weight.to_numpy(), style, color=PALETTE[1 + position], label=label)
     make_room_above(ax)
     return finish(ax, "The critics' weights", "epoch", "weight (their mean is 1)", "upper right")
-
-
-def _source(history: pd.DataFrame) -> str:
-    return str(history.attrs.get("source", "user data"))

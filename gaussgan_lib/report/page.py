@@ -1,44 +1,30 @@
-"""A report as HTML. Jinja escapes everything, so users' names stay text."""
+"""A report as one HTML page, with the plots of both papers."""
 
 from base64 import b64encode
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 
 from .. import plots
-from ..evaluation.findings import varied
 from ..plots import report as report_plots
-from ..plots.theme import png
-
-if TYPE_CHECKING:
-    from . import Report
-
-_TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
+from ..plots.theme import collector_paused, png
+from .result import MOST_PLOTTED, Report, render
 
 
-def summary(report: "Report", rows: int = 8) -> str:
-    return _TEMPLATES.get_template("summary.html").render(_context(report, rows))
-
-
-def page(report: "Report") -> str:
-    figures = [
+@collector_paused()
+def page(report: Report) -> str:
+    pictures = [
         (title, caption, b64encode(png(figure)).decode())
         for title, caption, figure in _figures(report)
     ]
-    return _TEMPLATES.get_template("page.html").render(_context(report, 20), figures=figures)
+    return render("page.html", report, rows=20, figures=pictures)
 
 
-def _context(report: "Report", rows: int) -> dict:
-    shown = report.findings[:3] if report.faults.empty else varied(report.faults, rows)
-    names = [name for name in report.metrics if not name.endswith("_floor")]
-    return {"report": report, "shown": list(shown.itertuples()), "names": names}
-
-
-def _figures(report: "Report") -> Iterator[tuple[str, str, Figure]]:
+def _figures(report: Report) -> Iterator[tuple[str, str, Figure]]:
+    """Each figure with its title and caption."""
     data, judge = report.judge.data, report.judge
     sets = {"real": data.train, "held-out": data.test, "synthetic": report.plotted}
+    sets = {label: plots.thin(sequences, MOST_PLOTTED) for label, sequences in sets.items()}
     suspects = [c for c in report.faults["channel"].unique() if c in judge.schema.channels]
     if not report.findings.empty:
         yield (

@@ -7,6 +7,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 from matplotlib.colors import same_color
 from scipy import stats
+from scipy.spatial.distance import cdist, pdist
 from sklearn.decomposition import PCA
 
 import gaussgan_lib as gg
@@ -62,7 +63,7 @@ def test_channels_are_matched_by_name():
 
 
 def test_roles_keep_their_colours_and_nobody_else_gets_them():
-    colours = colours_of(["rcgan", "synthetic", "held-out", *"abcdefg", "real (training)"])
+    colours = colours_of(["realnvp", "synthetic", "held-out", *"abcdefg", "real (training)"])
     for label in ("synthetic", "held-out", "real (training)"):
         colour = colours.pop(label)
         assert colour == COLOURS[label.split()[0]]
@@ -89,6 +90,18 @@ def test_pca_is_fitted_on_the_reference_alone():
     figure = gg.plots.pca({"real": real, "synthetic": other}, "a")
     expected = PCA(2).fit(real.values[..., 0]).transform(other.values[..., 0])
     assert np.allclose(abs(line(figure, "synthetic").get_xydata()), abs(expected))
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e30])
+def test_tsne_parts_distant_sets_in_any_unit(unit):
+    figure = gg.plots.tsne({"real": unit * walks(0), "synthetic": unit * (walks(1) + 50)}, "a")
+    real, other = (line(figure, label).get_xydata() for label in ("real", "synthetic"))
+    assert pdist(real).max() < cdist(real, other).min()
+
+
+def test_one_channel_needs_no_list():
+    figure = gg.plots.gallery({"real": walks(0, ("load", "price"))}, "price")
+    assert [ax.get_ylabel() for ax in figure.axes] == ["price (kW)"]
 
 
 def test_qq_plot_shows_shrunken_noise_off_the_diagonal():
@@ -150,6 +163,9 @@ def test_history_columns_go_to_the_right_plot():
     [
         (lambda: gg.plots.series(walks(0)), "with labels"),
         (lambda: gg.plots.series({"real": walks(0)}, "c"), "Unknown channel 'c'"),
+        (lambda: gg.plots.marginals({"real": walks(0)}, ["c"]), "Unknown channel 'c'"),
+        (lambda: gg.plots.split(walks(0)), "must be a Split"),
+        (lambda: gg.plots.stage_metric(pd.DataFrame(), "kendall"), "Did you mean 'kendall_mae'"),
         (lambda: gg.plots.pca({"real": walks(0), "mine": walks(1)[:, :5]}), "mine data has seq"),
         (lambda: gg.plots.s_curves(pd.DataFrame({"generator": [1]})), "monitor="),
         (lambda: gg.plots.critic_weights(pd.DataFrame({"generator": [1]})), "only StatD2GAN"),

@@ -72,6 +72,19 @@ def test_an_inconclusive_report_still_has_its_page(pair):
     assert "10 are needed" in report.to_html()
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("value", [0, 1.7e18])
+def test_constant_data_has_its_page(value):
+    same = np.full((60, 24, 1), value, float)
+    assert gg.evaluate(gg.Split(same, same[:20]), same).to_html().count("<img") == 6
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_metrics_that_overflow_are_null_in_json(pair):
+    saved = json.loads(gg.evaluate(pair[0], pair[1] * 1e200).to_json())
+    assert saved["verdict"] == "different" and saved["metrics"]["within_sd"] is None
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -86,14 +99,16 @@ def test_a_mismatch_of_shape_is_named(pair, damage, message):
         gg.evaluate(pair[0], damage(pair[1].values))
 
 
-def test_two_bare_arrays_need_no_torch():
+def test_two_bare_arrays_show_in_a_notebook_without_torch_or_matplotlib():
     code = """
 import sys, numpy as np, gaussgan_lib as gg
 real, fake = np.random.default_rng(0).standard_normal((2, 200, 24, 1))
-print(gg.evaluate(real, fake).verdict, "torch" in sys.modules)
+report = gg.evaluate(real, fake)
+report._repr_html_()
+print(report.verdict, {"torch", "matplotlib"} & {*sys.modules})
 """
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert output.stdout.split() == ["consistent", "False"], output.stderr
+    assert output.stdout.split() == ["consistent", "set()"], output.stderr
 
 
 def test_a_long_record_is_cut_like_the_real_one(weather):
