@@ -1,4 +1,8 @@
-"""Widgets for the lessons. They read finished models and results, and never train."""
+"""Widgets for the lessons. They read finished models and results, and never train.
+
+Each returns a panel that shows itself as a notebook cell's last value. `panel.controls` holds its
+controls by name, and `panel.snapshot(**values)` gives the drawing as a static picture.
+"""
 
 from .breaking import break_the_data
 from .calibration import calibration_hides_everything

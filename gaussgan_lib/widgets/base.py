@@ -1,6 +1,5 @@
 """Controls above one figure, which is redrawn into an image whenever a control moves."""
 
-import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -13,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import require_choice
-from ..plots.theme import png
+from ..plots.theme import collector_paused, png
 
 ROW = {
     "flex_flow": "row wrap",
@@ -24,13 +23,16 @@ ROW = {
 
 
 class Panel(ipywidgets.VBox):
-    """Calls `draw(**values of the controls)` on the wiped axes of `figure`.
+    """Controls above a figure. It shows itself when a notebook cell ends with it.
 
     The figure, its axes and their ticks are made once and its layout is solved once, which is
-    what keeps a redraw quick. `draw` may return a sentence, shown as plain text below the figure.
+    what keeps a redraw quick.
 
     Args:
         name: The panel gets the CSS class `gg-NAME`.
+        draw: Called with the controls' values, by name, once the axes of `figure` are wiped. It
+            may return a sentence, which is shown as plain text in `caption`.
+        controls: Widgets by name. Setting `panel.controls[name].value` redraws.
         extras: Buttons and the like, shown after the controls; they cause no redraw.
     """
 
@@ -58,10 +60,12 @@ class Panel(ipywidgets.VBox):
 
     @property
     def values(self) -> dict[str, Any]:
+        """Each control's present value, by name."""
         return {name: control.value for name, control in self.controls.items()}
 
     def redraw(self) -> None:
-        with self.showing_errors(), _collector_paused():
+        """Draw the figure for the controls as they stand."""
+        with self.showing_errors(), collector_paused():
             self.image.value, sentence = self._render(self.values, quick=True)
         self.image.layout.visibility = "visible"
         self.caption.value = escape(sentence)
@@ -77,7 +81,11 @@ class Panel(ipywidgets.VBox):
             raise
 
     def snapshot(self, **values: Any) -> Image:
-        """The same drawing as a static picture, for readers with no kernel. No control moves."""
+        """The drawing as a static picture, for readers with no kernel. No control moves.
+
+        Args:
+            values: Values for some of the `controls`, by name; the others keep their own.
+        """
         for name in values:
             require_choice("control", name, self.controls)
         picture, sentence = self._render(self.values | values, quick=False)
@@ -95,21 +103,6 @@ class Panel(ipywidgets.VBox):
         return f"Run this cell for the controls: {', '.join(self.controls)}"
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Collections during a drawing age its artists, until Python walks the whole heap to free them.
-
-    With torch loaded, that stalls a redraw for a third of a second.
-    """
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 def wipe(ax: Axes) -> None:
     """Remove what was plotted. `ax.clear()` would rebuild every tick, at several times the cost."""
     for artist in (*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts, ax.get_legend()):
@@ -122,14 +115,12 @@ def wipe(ax: Axes) -> None:
 
 def choice(label: str, options: Any, value: Any = None) -> ipywidgets.Dropdown:
     """A drop-down list; by default its first option is chosen."""
-    chosen = {} if value is None else {"value": value}
-    return ipywidgets.Dropdown(options=options, **chosen, **_look(label))
+    return ipywidgets.Dropdown(**_selection(label, options, value))
 
 
 def buttons(label: str, options: Any, value: Any = None) -> ipywidgets.ToggleButtons:
     """A row of buttons, one of them pressed."""
-    chosen = {} if value is None else {"value": value}
-    control = ipywidgets.ToggleButtons(options=options, **chosen, **_look(label))
+    control = ipywidgets.ToggleButtons(**_selection(label, options, value))
     control.style.button_width = "auto"
     control.layout.grid_gap = "6px"
     control.layout.display = "flex"  # the label beside the buttons, not above them
@@ -138,14 +129,11 @@ def buttons(label: str, options: Any, value: Any = None) -> ipywidgets.ToggleBut
 
 def slider(label: str, options: Any, value: Any = None) -> ipywidgets.SelectionSlider:
     """A slider over the given values, which redraws on release."""
-    chosen = {} if value is None else {"value": value}
-    look = _look(label) | {"layout": {"width": "290px"}}
-    return ipywidgets.SelectionSlider(options=options, continuous_update=False, **chosen, **look)
+    settings = _selection(label, options, value, width="290px")
+    return ipywidgets.SelectionSlider(continuous_update=False, **settings)
 
 
-def _look(label: str) -> dict[str, Any]:
-    return {
-        "description": label,
-        "style": {"description_width": "initial"},
-        "layout": {"width": "auto"},
-    }
+def _selection(label: str, options: Any, value: Any, width: str = "auto") -> dict[str, Any]:
+    chosen = {} if value is None else {"value": value}  # None itself would choose nothing
+    look = {"style": {"description_width": "initial"}, "layout": {"width": width}}
+    return {"description": label, "options": options} | chosen | look

@@ -1,5 +1,6 @@
 """Break held-out data on purpose, and see which check notices."""
 
+from functools import cache
 from html import escape
 from typing import Any
 
@@ -7,15 +8,15 @@ import ipywidgets
 import xarray as xr
 
 from .. import plots
-from ..data.split import Split
+from ..data.split import Split, require_split
 from ..evaluation.defects import DEFECTS, spoil
+from ..evaluation.judge import Judge, Verdict
 from ..metrics.scores import Scorer
-from ..plots.first_paper import CODES
 from ..plots.sets import thin
 from ..plots.theme import literal, new_figure
 from ..postprocess.projection import Constraints
 from ..series import channels_of
-from ..stats.normality import diagnose
+from ..stats.normality import CODES, diagnose
 from .base import Panel, choice, slider
 
 STRENGTHS = [0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
@@ -27,16 +28,19 @@ FINDINGS = 3
 
 
 def break_the_data(data: Split, encoder: Any) -> Panel:
-    """Choose a defect, its strength and its channel; a button asks `gg.evaluate` for the verdict.
+    """Choose a defect, its strength and its channel; a button gives `gg.evaluate`'s verdict.
 
     Broken held-out windows play the generator. Each score compares them with the training data,
     and is shown as a multiple of what the same windows scored unbroken.
 
+    The controls are `defect`, `strength` and `channel` (`""` for all).
+
     Args:
         encoder: A Gaussian GAN fitted on `data.train`.
     """
-    fitting = MOST_VALUES // data.test[0].size
-    intact = thin(data.test, min(CODES, max(fitting, FEWEST_WINDOWS)))
+    require_split(data)
+    affordable = max(MOST_VALUES // data.test[0].size, FEWEST_WINDOWS)
+    intact = thin(data.test, min(CODES, affordable))
     real = thin(data.train, CODES)
     scorer = Scorer(Split(intact, data.train), Constraints.fit(data.train))
     unbroken = scorer(intact) | encoder.score(intact)
@@ -67,12 +71,12 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         axes["r"].set_xlabel("multiple of the unbroken data's score")
         return f"{DEFECTS[defect].description}."
 
-    def judge(_: ipywidgets.Button) -> None:
-        from ..report import evaluate  # slow to import, and most readers never press the button
+    studied = cache(lambda: Judge(data))  # most readers never press the button
 
+    def judge(_: ipywidgets.Button) -> None:
         panel.caption.value, caption = "Judging…", panel.caption.value
         with panel.showing_errors():
-            verdict.value = _summary(evaluate(data, broken(data.test, **panel.values)))
+            verdict.value = _summary(studied()(broken(data.test, **panel.values)))
         panel.caption.value = caption
 
     verdict = ipywidgets.HTML()
@@ -90,8 +94,8 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
     return panel
 
 
-def _summary(report: Any) -> str:
-    lines = [*report.faults["description"].iloc[:FINDINGS], *report.notes]
+def _summary(verdict: Verdict) -> str:
+    lines = [*verdict.faults["description"].iloc[:FINDINGS], *verdict.notes]
     items = "".join(f"<li>{escape(line)}</li>" for line in lines)
-    heading = f"<b>Verdict: {escape(report.headline)}</b>"
+    heading = f"<b>Verdict: {escape(verdict.headline)}</b>"
     return f'<div style="line-height: 1.5">{heading}<ul style="margin: 0">{items}</ul></div>'

@@ -27,6 +27,9 @@ def calibration_hides_everything(
 ) -> Panel:
     """Choose a generator and a stage. Every stage is scored here, once.
 
+    It shows that calibration takes even noise to the KS floor and leaves its dependence wrong.
+    The controls are `generator` and `stage`.
+
     Args:
         generators: Fitted models, or raw samples, by name. Pure noise is always offered and, for
             weather, "dry noise", which breaks no law until it is calibrated.

@@ -21,7 +21,13 @@ EVERYWHERE = "all locations"
 
 
 def sweep_explorer(results: pd.DataFrame) -> Panel:
-    """Every arm's runs on the left; on the right, one arm paired with the full model."""
+    """Every arm's runs on the left; on the right, one arm paired with the full model.
+
+    The controls are `metric`, `stage`, `location` and `arm`.
+
+    Args:
+        results: A table of weather runs, such as `gg.tables.find_results()` returns.
+    """
     results = checked(results)
     styles = site_styles(results)
     figure = new_figure(credit(results), 10, max(3.4, 1.2 + 0.25 * results["arm"].nunique()))

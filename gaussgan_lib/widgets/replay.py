@@ -8,12 +8,12 @@ import pandas as pd
 import xarray as xr
 
 from .. import plots
-from ..data.split import Split
+from ..data.split import Split, require_split
 from ..evaluation.defects import spoil
-from ..plots.first_paper import CODES, over_noise
+from ..plots.first_paper import over_noise
 from ..plots.sets import Sets, thin
 from ..plots.theme import new_figure
-from ..stats.normality import SCORES, diagnose
+from ..stats.normality import CODES, SCORES, diagnose
 from .base import Panel, choice
 
 PLAY_MILLISECONDS = 800
@@ -33,10 +33,13 @@ class Frame:
 def training_replay(data: Split, encoder: Any, generator: Any = None) -> Panel:
     """Slide or play through training. Every frame is computed here, once.
 
+    The controls are `watch`, the name of a film, and `step`, an index into the saved epochs.
+
     Args:
         encoder: A Gaussian GAN. Each saved epoch encodes real data and white noise.
         generator: A TTS-GAN. Each saved epoch's samples are encoded by the finished `encoder`.
     """
+    require_split(data)
     # S falls as codes are added, so every film scores the same number of them.
     count = min(CODES, len(data.train), len(data.test))
     real = thin(data.train, count)
@@ -80,7 +83,7 @@ def _encoder_frames(encoder: Any, label: str, windows: xr.DataArray) -> list[Fra
     frames = []
     for epoch in encoder.saved_epochs:
         codes = encoder.at(epoch).transform(windows)
-        overlay = over_noise(codes, label.split(" (")[0])
+        overlay = over_noise(codes, label.split()[0])  # a short label suits the small panel
         frames.append(Frame(epoch, label, {label: windows}, overlay, diagnose(codes)))
     return frames
 

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 
 from .. import plots
-from ..data.split import Split
+from ..data.split import Split, require_split
 from ..evaluation.defects import spoil
 from ..metrics.statistics import ks_distance, sequence_statistics
 from ..physics import scalar_channels
@@ -19,9 +19,13 @@ MOST_WINDOWS = 800
 
 
 def seasons_vanish(data: Split) -> Panel:
-    """Pull each held-out window's mean towards the overall mean, then calibrate the result."""
-    names = channels_of(data.test)
-    windows = thin(data.test, MOST_WINDOWS)
+    """Pull each held-out window's mean towards the overall mean, then calibrate the result.
+
+    The histogram stays as it was, while variance moves from between sequences to within them.
+    The controls are `amount`, from 0 to 1, and `channel`.
+    """
+    windows = thin(require_split(data).test, MOST_WINDOWS)
+    names = channels_of(windows)
     figure = new_figure(data.source, 10.5, 5.6)
     axes = figure.subplot_mosaic("hm;vs", width_ratios=[1, 1.8])
 

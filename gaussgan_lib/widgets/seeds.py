@@ -32,7 +32,11 @@ def drawn_p_values() -> tuple[np.ndarray, np.ndarray]:
 
 
 def how_many_seeds() -> Panel:
-    """Draw some of the paper's 25 (city, seed) pairs, and test an arm against the full model."""
+    """Draw some of the paper's 25 (city, seed) pairs, and test an arm against the full model.
+
+    It uses the StatD2GAN authors' published Kendall errors, and shows how often a conclusion
+    survives Wilcoxon's test and Holm's correction. The controls are `arm`, `pairs` and `attempt`.
+    """
     differences = paired_differences(published_runs(), "kendall_mae")
     orders, p_values = drawn_p_values()
     places, cities = differences.index.get_level_values("location").factorize()
@@ -77,6 +81,7 @@ def how_many_seeds() -> Panel:
         "pairs": slider("Pairs", SIZES, 10),
         "attempt": slider("Draw", range(1, DRAWS + 1)),
     }
-    again, attempt = ipywidgets.Button(description="Draw again"), controls["attempt"]
+    attempt = controls["attempt"]
+    again = ipywidgets.Button(description="Draw again")
     again.on_click(lambda _: setattr(attempt, "value", attempt.value % DRAWS + 1))
     return Panel("seeds", figure, draw, controls, [again])
