@@ -6,6 +6,8 @@ import numpy as np
 from scipy import stats
 
 KENDALL_ROWS = 50_000
+MOST_EXACT_PAIRS = 120  # those of 16 channels
+COMPARISONS = (125, 4000)  # pairs of rows behind an estimated tau: batches, and their size
 
 
 def ks_distance(sorted_a: np.ndarray, sorted_b: np.ndarray) -> float:
@@ -21,16 +23,32 @@ def ks_distance(sorted_a: np.ndarray, sorted_b: np.ndarray) -> float:
 
 
 def kendall_taus(values: np.ndarray, pairs: Sequence[tuple[int, int]]) -> np.ndarray:
-    """Kendall's tau-b for pairs of channels, on a fixed draw of rows; 0 beside a constant."""
+    """Kendall's tau-b for pairs of channels, on a fixed draw of rows; 0 beside a constant.
+
+    Each exact tau takes milliseconds, so those of many pairs are estimated, to about 0.001.
+    """
     rows = values.reshape(-1, values.shape[-1])
     if len(rows) > KENDALL_ROWS:
         rows = rows[np.random.default_rng(0).choice(len(rows), KENDALL_ROWS, replace=False)]
+    if len(pairs) > MOST_EXACT_PAIRS:
+        return _estimated_taus(rows)[tuple(np.transpose(pairs))]
     # SciPy sorts twice for each pair. That is cheap on 16-bit ranks in one channel's order.
     used = {channel for pair in pairs for channel in pair}
     ranks = {c: np.unique(rows[:, c], return_inverse=True)[1].astype(np.uint16) for c in used}
     orders = {c: ranks[c].argsort(kind="stable") for c in used}
     taus = [stats.kendalltau(ranks[a][orders[b]], ranks[b][orders[b]]) for a, b in pairs]
     return np.nan_to_num([tau.statistic for tau in taus])
+
+
+def _estimated_taus(rows: np.ndarray) -> np.ndarray:
+    """(channel, channel): tau-b is the cosine between the signs of two channels' differences."""
+    products = np.zeros((rows.shape[1],) * 2)
+    batches, size = COMPARISONS
+    for first, second in np.random.default_rng(0).integers(len(rows), size=(batches, 2, size)):
+        signs = np.sign(rows[first] - rows[second]).astype(np.float32)
+        products += signs.T @ signs
+    norms = np.sqrt(np.diag(products)).clip(1)
+    return products / np.outer(norms, norms)
 
 
 def mean_autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:

@@ -20,9 +20,9 @@ from ..nn.loop import Plan
 from ..nn.patches import patch_size
 from ..nn.transformer import PatchEncoder, TokenDecoder
 from ..series import source_of
-from ..stats.normality import FEWEST_CODES, s_scores
+from ..stats.normality import CODES, FEWEST_CODES, s_scores
 from .base import Training
-from .neural import CHUNK, SCORED_SEQUENCES, NeuralModel
+from .neural import CHUNK, NeuralModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,7 +160,7 @@ class GaussianGAN(NeuralModel):
         super().observe(epoch, epochs, train, training)
         if epoch % self.config.score_every and epoch not in self.snapshots:
             return
-        scored = np.random.default_rng(self.seed).permutation(len(train))[:SCORED_SEQUENCES]
+        scored = np.random.default_rng(self.seed).permutation(len(train))[:CODES]
         self.log[epoch] |= self.score(train[scored])
         self.snapshots[epoch] = weights_of(self.net)
         wanted = {*self.snapshot_epochs(epochs), self.best_epoch}

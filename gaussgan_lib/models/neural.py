@@ -17,10 +17,10 @@ from ..nn.learner import load_weights, weights_of
 from ..nn.loop import Plan, run_epochs
 from ..nn.scaling import Scaler
 from ..series import Schema
+from ..stats.normality import CODES
 from .base import Arrays, Generator, Model, Training, chunks, prefixed, under
 from .checkpoint import Checkpoint
 
-SCORED_SEQUENCES = 400
 CHUNK = 250  # sequences a forward pass, which bounds memory when sampling or encoding
 
 
@@ -170,7 +170,7 @@ class NeuralGenerator(NeuralModel, Generator):
         super().observe(epoch, epochs, train, training)
         due = epoch in self.snapshots or epoch % max(epochs // 25, 1) == 0 or epoch == epochs
         if training.monitor is not None and due:
-            samples = self.generate(SCORED_SEQUENCES, self.own_random_numbers())
+            samples = self.generate(CODES, self.own_random_numbers())
             self.log[epoch] |= training.monitor.score(self._labelled(samples))
 
     def at(self, epoch: int) -> Self:

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -23,6 +25,16 @@ def test_kendall_matches_scipy_with_ties():
     pairs, rows = [(0, 1), (1, 2), (2, 0)], values.reshape(-1, 3)
     expected = [stats.kendalltau(rows[:, a], rows[:, b]).statistic for a, b in pairs]
     np.testing.assert_allclose(statistics.kendall_taus(values, pairs), expected)
+
+
+def test_the_taus_of_many_channels_are_near_scipys():
+    values = np.random.default_rng(0).normal(size=(40, 25, 17)).cumsum(axis=2)
+    values[..., 1], values[..., 2], values[..., 3] = values[..., 1].round(), values[..., 2] > 1, 7
+    pairs, rows = list(combinations(range(17), 2)), values.reshape(-1, 17)
+    exact = np.nan_to_num([stats.kendalltau(rows[:, a], rows[:, b]).statistic for a, b in pairs])
+    errors = np.abs(statistics.kendall_taus(values, pairs) - exact)
+    assert 0 < errors.mean() < 0.002
+    assert errors.max() < 0.006
 
 
 def test_autocorrelation_matches_statsmodels():
