@@ -39,9 +39,9 @@ class CopyFinder:
         _, length, channels = train.shape
         self._scale, self._steps = scale, min(length // 3, LONGEST_PIECE)
         tiled = train[:, : length // self._steps * self._steps]
-        pieces = self._standard(tiled).reshape(-1, self._steps, channels)
-        pieces -= pieces.mean(axis=1, keepdims=True) * LEVEL_IGNORED
-        pieces = pieces.reshape(len(pieces), -1)
+        tiles = self._standard(tiled).reshape(-1, self._steps, channels)
+        tiles -= tiles.mean(axis=1, keepdims=True) * LEVEL_IGNORED
+        pieces = tiles.reshape(len(tiles), -1)
         # A sketch of the main components: it keeps what tells pieces apart, and drops noise.
         mixtures = np.random.default_rng(0).standard_normal((len(pieces), COMPONENTS), np.float32)
         basis = linalg.qr(pieces.T @ mixtures, mode="economic")[0]

@@ -54,7 +54,7 @@ def _histograms(ax: Axes, values: dict[str, np.ndarray]) -> None:
     room = max(1e-12 * abs(high), 0.5 if low == high else 0)  # bins need a width
     for position, (label, colour) in enumerate(colours_of(values).items()):
         counts, edges = np.histogram(pooled[position], BINS, (low - room, high + room))
-        look = {"fill": True, "alpha": 0.35} if position == 0 else {"lw": 1.4}
+        look: dict = {"fill": True, "alpha": 0.35} if position == 0 else {"lw": 1.4}
         ax.stairs(100 * counts / counts.sum(), edges, color=colour, label=literal(label), **look)
     ax.margins(y=0.3)
 

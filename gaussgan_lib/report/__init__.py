@@ -48,13 +48,10 @@ def evaluate(
         judge = Judge(data)
         verdict, metrics = judge(samples), scoring.result()
     plotted = samples[:: -(-len(samples) // MOST_PLOTTED)].copy()
-    codes = {}
-    if gaussian_gan is not None:
-        codes, scores = _encoded(gaussian_gan, data.test, plotted)
-        metrics |= scores
+    codes, scores = ({}, {}) if gaussian_gan is None else _encoded(gaussian_gan, data.test, plotted)
     return Report(
         **vars(verdict),
-        metrics=metrics,
+        metrics=metrics | scores,
         sensitivity=smallest_caught(judge) if sensitivity else None,
         count=len(samples),
         judge=judge,
