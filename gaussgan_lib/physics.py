@@ -75,31 +75,41 @@ def wind_from_degrees(u: Any, v: Any) -> Any:
     return (180 + np.degrees(np.arctan2(u, v))) % 360
 
 
+def weather_channels(
+    air: Sequence[np.ndarray],
+    wind: Sequence[np.ndarray],
+    share_of_day: np.ndarray,
+    tendency: np.ndarray,
+) -> np.ndarray:
+    """`CHANNELS`, along a new last axis.
+
+    Args:
+        air: Temperature, dew point and pressure.
+        wind: The speed, and the direction blown towards in radians; a calm counts as north.
+    """
+    (temperature, dew_point, _), (speed, towards) = air, wind
+    humidity = relative_humidity(temperature, dew_point)
+    towards, hour = np.where(speed == 0, 0.0, towards), 2 * np.pi * share_of_day
+    channels = [
+        *(*air, speed, np.sin(towards), np.cos(towards), humidity, np.sin(hour), np.cos(hour)),
+        *(vapour_pressure_deficit(temperature, humidity), tendency),
+    ]
+    return np.stack(channels, axis=-1)
+
+
 def weather_record(base: pd.DataFrame, **attrs: Any) -> xr.DataArray:
     """The eleven channels from `BASE_VARIABLES` (°C, °C, hPa, m/s, m/s) indexed by UTC time.
 
-    The wind channels hold the direction blown towards, and north in a calm. The tendency is 0
-    where the pressure three hours earlier is unknown.
+    The tendency is 0 where the pressure three hours earlier is unknown.
     """
     time = pd.DatetimeIndex(base.index)
     temperature, dew_point, pressure, u, v = base[BASE_VARIABLES].to_numpy(np.float64).T
-    humidity = relative_humidity(temperature, dew_point)
-    speed = np.hypot(u, v)
-    towards = np.where(speed == 0, 0.0, np.arctan2(u, v))
-    hour = 2 * np.pi * ((time - time.normalize()) / pd.Timedelta(days=1)).to_numpy()
     earlier = base["pressure"].reindex(time - pd.Timedelta(hours=3)).to_numpy(np.float64)
-    columns = [
-        temperature,
-        dew_point,
-        pressure,
-        speed,
-        np.sin(towards),
-        np.cos(towards),
-        humidity,
-        np.sin(hour),
-        np.cos(hour),
-        vapour_pressure_deficit(temperature, humidity),
-        np.where(np.isnan(earlier), 0.0, pressure - earlier),
-    ]
-    record = labelled(np.column_stack(columns), CHANNELS, list(UNITS.values()), **attrs)
+    values = weather_channels(
+        (temperature, dew_point, pressure),
+        wind=(np.hypot(u, v), np.arctan2(u, v)),
+        share_of_day=((time - time.normalize()) / pd.Timedelta(days=1)).to_numpy(),
+        tendency=np.where(np.isnan(earlier), 0.0, pressure - earlier),
+    )
+    record = labelled(values, CHANNELS, list(UNITS.values()), **attrs)
     return record.assign_coords(time=time.to_numpy())

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...physics import CHANNELS, relative_humidity, vapour_pressure_deficit
+from ...physics import CHANNELS, weather_channels
 from ...postprocess.projection import PRESSURE, Constraints
 from .scales import PILE, Levels, Scale, Warp
 from .stretches import DAY, HOUR
@@ -88,18 +88,14 @@ class WeatherVariables:
             scale.decode(numbers[..., index]) for index, scale in enumerate(self.scales)
         )
         u, v = (numbers[..., index] * self.wind_scale for index in (3, 4))
-        dew_point = temperature - depression
-        humidity = relative_humidity(temperature, dew_point)
         speed = self.speeds.round(np.hypot(u, v))
-        towards = np.where(speed == 0, 0.0, self.directions.round(_wrapped(np.arctan2(u, v))))
-        hour = seconds % DAY / DAY * 2 * np.pi
-        channels = [
-            *(temperature, dew_point, pressure, speed, np.sin(towards), np.cos(towards)),
-            *(humidity, np.sin(hour), np.cos(hour)),
-            vapour_pressure_deficit(temperature, humidity),
-            tendency(pressure, self.lead),
-        ]
-        return np.stack(channels, axis=-1)[:, self.lead :]
+        values = weather_channels(
+            (temperature, temperature - depression, pressure),
+            wind=(speed, self.directions.round(_wrapped(np.arctan2(u, v)))),
+            share_of_day=seconds % DAY / DAY,
+            tendency=tendency(pressure, self.lead),
+        )
+        return values[:, self.lead :]
 
 
 def _speeds(recorded: np.ndarray) -> Levels:
