@@ -20,8 +20,6 @@ def compare_generators(results: pd.DataFrame) -> pd.DataFrame:
 
     The metrics are means over mean floors at the model's final stage, so 1 is like real data.
     """
-    if results.empty:
-        return results
     rows = final_rows(checked(results))
     by_arm = rows[rows["arm"].isin(GENERATORS)].groupby("arm", sort=False)
     table = pd.DataFrame.from_dict({GENERATORS[arm]: _line(runs) for arm, runs in by_arm}, "index")

@@ -8,7 +8,7 @@ CREDIT = "Ozaytac and Karadag Atas 2026 (arXiv:2609.33761), on ERA5"
 
 
 def published_runs() -> pd.DataFrame:
-    """Their Kendall MAE for five cities, five seeds and nine arms.
+    """The StatD2GAN authors' Kendall MAE for five cities, five seeds and nine arms.
 
     The 225 values are M. Ozaytac and O. Karadag Atas's, from github.com/ozaytac/StatD2GAN.
     """

@@ -21,16 +21,19 @@ COMMITTED = {"weather": "campaign.csv", "motion": "motion.csv"}
 
 
 def committed_results(experiment: str = "weather") -> pd.DataFrame:
-    """The project's own sweep of "weather" or "motion" runs; empty outside a checkout."""
+    """The project's own sweep of "weather" or "motion" runs; it needs a clone."""
     require_choice("experiment", experiment, COMMITTED)
-    path = project_folder() / "papermill_runs" / "results" / COMMITTED[experiment]
-    return read_results(path, experiment) if path.exists() else pd.DataFrame()
+    return read_results(_committed_path(experiment), experiment)
+
+
+def _committed_path(experiment: str) -> Path:
+    return project_folder() / "papermill_runs" / "results" / COMMITTED[experiment]
 
 
 def find_results(results: str | Path | None = None) -> pd.DataFrame:
     """The weather runs in a folder or CSV; by default `make run`'s, else the committed ones."""
     table = read_results(results)
-    if table.empty and not results:
+    if table.empty and not results and _committed_path("weather").exists():
         table = committed_results()
     if table.empty:
         raise InputError(

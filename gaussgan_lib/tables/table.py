@@ -19,7 +19,12 @@ ABSENT = "–"
 
 @dataclass(frozen=True)
 class Table:
-    """`numbers` is tidy and unrounded; `text` is laid out as in the paper."""
+    """A table that prints, and shows itself in a notebook.
+
+    Attributes:
+        numbers: A tidy DataFrame, unrounded.
+        text: A DataFrame of the cells as they are shown.
+    """
 
     title: str
     caption: str

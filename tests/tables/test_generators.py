@@ -15,7 +15,3 @@ def test_generators_are_compared_at_their_final_stage():
     assert table.loc["statd2gan", ["runs", "ACF", "verdicts"]].tolist() == [2, 3, "2 different"]
     assert list(table.index) == ["statd2gan"]
     assert "made up" in table.columns.name
-
-
-def test_no_runs_give_an_empty_table():
-    assert compare_generators(pd.DataFrame()).empty

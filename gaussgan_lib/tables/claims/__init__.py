@@ -1,10 +1,13 @@
 """Each claim of the two papers, held against a sweep's results."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ..results import checked, require_columns, sources_of
 from ..table import Table
 from . import gaussian_gans, statd2gan
+from .claim import Claim
 
 
 def claims(results: pd.DataFrame) -> Table:
@@ -14,6 +17,7 @@ def claims(results: pd.DataFrame) -> Table:
     is "held", "failed", or "could not be tested" where the results lack what the claim needs.
     Runs at the smoke profile count for nothing.
     """
+    listed: Sequence[Claim]
     if "network" in results:
         require_columns(results, gaussian_gans.LABELS, gaussian_gans.NUMBERS)
         paper, listed = "Gaussian GAN", gaussian_gans.CLAIMS
