@@ -1,5 +1,5 @@
 # make run [LOCATION=bergen] [SOURCE=unimib ACTIVITY=Running] [SEED=1] [PROFILE=paper]
-# make test | make lab | make lock
+# make test | make lab | make papers | make docs | make lock
 
 PYTHON ?= python3
 # An active conda environment from environment.yml already has everything.
@@ -20,7 +20,7 @@ endif
 
 PYTEST := OMP_NUM_THREADS=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint lab lock
+.PHONY: run test lint lab papers docs lock
 
 run: $(INSTALLED)
 	"$(BIN)/python" -m gaussgan_lib.sweep.lessons --location="$(LOCATION)" --source="$(SOURCE)" \
@@ -38,6 +38,15 @@ lint: $(INSTALLED)
 
 lab: $(INSTALLED)
 	"$(BIN)/jupyter" lab notebooks
+
+# Both papers as published: their data, model sizes and seeds. It takes days on one GPU.
+papers: $(INSTALLED)
+	for plan in paper_running paper_jumping paper; do \
+		"$(BIN)/gaussgan" sweep papermill_runs/$$plan.yml || exit; done
+	"$(BIN)/gaussgan" claims papermill_runs/paper/motion.csv papermill_runs/paper/results.csv
+
+docs: $(INSTALLED)
+	"$(BIN)/python" scripts/fill_docs.py
 
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'

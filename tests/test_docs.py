@@ -1,30 +1,67 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and its generated parts are current."""
 
 import re
-from pathlib import Path
+import shlex
 
 import pytest
+from fill_docs import PAGES, filled
+from interfaces import write_meters
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+from gaussgan_lib.cli import build_parser, main
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), flags=re.M | re.S)
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), flags=re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def commands(page):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("gaussgan ")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), flags=re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture
+def users_folder(tmp_path, monkeypatch):
+    """It holds the meters.csv that the manual speaks of, and nothing else."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GAUSSGAN_PROFILE", "smoke")
     monkeypatch.setenv("GAUSSGAN_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("GAUSSGAN_RUNS", str(tmp_path / "runs"))
+    write_meters(tmp_path / "meters.csv", years=1)
+
+
+@each_page
+def test_python_examples_run(page, users_folder):
     names = {}
-    for example in examples(page):
+    for example in blocks(page, "python"):
         exec(compile(example, page.name, "exec"), names)
+    for example in blocks(page, "py"):  # these download, or need a file of the reader's
+        compile(example, page.name, "exec")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each_page
+def test_commands_on_the_users_file_run_and_all_others_parse(page, users_folder):
+    for command in commands(page):
+        build_parser().parse_args(command)
+        if "meters.csv" in command:
+            assert main(command) in ((0, 1, 3) if command[0] == "evaluate" else (0,))
+
+
+@each_page
 def test_links_within_the_project_exist(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{target.name} has no #{anchor}"
+
+
+@each_page
+def test_generated_parts_agree_with_the_results_and_docstrings(page):
+    text = page.read_text("utf-8")
+    assert text == filled(text), "Run `make docs`."

@@ -95,7 +95,7 @@ def _projection_is_free(results: pd.DataFrame) -> Measured:
     if left.empty:
         return "No runs of full_model", None
     held = left.max() == 0 and (after - before).max() <= 0.003
-    return f"{span(left, '.1%')} left; KS {span(after - before, '+.4f')}", bool(held)
+    return f"{span(left, '.1%')} left; KS {span(after - before, '+z.4f')}", bool(held)
 
 
 def _seasons(arm: str, collapse: bool, results: pd.DataFrame) -> Measured:

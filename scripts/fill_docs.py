@@ -1,0 +1,30 @@
+"""Rewrite the generated parts of the manual; `make docs` runs this.
+
+A part stands between `<!-- generated: NAME [ARGUMENTS] -->` and `<!-- end -->`, where NAME is
+`reference` or a function in result_tables.py.
+"""
+
+import re
+
+import result_tables
+from api_reference import reference
+
+PART = re.compile(r"^(<!-- generated: (.*?) -->\n).*?^(<!-- end -->)", flags=re.M | re.S)
+PAGES = [result_tables.ROOT / "README.md", *sorted(result_tables.ROOT.glob("docs/*.md"))]
+
+
+def filled(text: str) -> str:
+    def part(found: re.Match[str]) -> str:
+        name, *arguments = found[2].split()
+        write = reference if name == "reference" else getattr(result_tables, name)
+        return f"{found[1]}\n{write(*arguments)}\n\n{found[3]}"
+
+    return PART.sub(part, text)
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        text = page.read_text("utf-8")
+        if (current := filled(text)) != text:
+            page.write_text(current, "utf-8", newline="\n")
+            print("Rewrote", page.name)
