@@ -29,6 +29,7 @@ dependencies:
   - scikit-learn
   - scipy>=1.15
   - statsmodels
+  - threadpoolctl
   - tqdm
   - xarray
   # For `make test`

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..simulation.anomalies import Cycles
 from ..simulation.calendar import Calendar, fit_waves
-from .chains import MOST_CHAINS, Balance, Chains
+from .chains import USUAL_CHAINS, Balance, Chains
 
 SPACING = 4  # steps between looks at the chains
 GAIN_STEP, MOST_GAIN = 0.7, 0.5  # calm breeds calm, so a full correction would overshoot
@@ -100,5 +100,5 @@ def _recentred(chains: Chains, seconds: np.ndarray, path: np.ndarray) -> Cycles:
 
 def _starts(calendar: Calendar, rng: np.random.Generator) -> np.ndarray:
     """In all seasons and at all times of day."""
-    starts = calendar.chain_starts(MOST_CHAINS, MOST_CHAINS, 1, rng)[:, 0]
+    starts = calendar.chain_starts(USUAL_CHAINS, USUAL_CHAINS, 1, rng)[:, 0]
     return starts + rng.integers(200, size=len(starts)) * calendar.step

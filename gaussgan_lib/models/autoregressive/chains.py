@@ -1,10 +1,12 @@
 """Running the model: many chains side by side, or one long chain in parallel pieces."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from threadpoolctl import threadpool_limits
 
 from ...nn.scaling import Scaler
 from ..base import Arrays
@@ -14,7 +16,8 @@ from .mixture import Mixture, network_output
 from .past import Known, Past
 
 BLOCK = 64  # steps whose calendar is worked out together
-MOST_CHAINS = 256
+USUAL_CHAINS, MOST_CHAINS = 256, 2048
+SHARED_CHAINS = 512  # with no more than this, two threads would mostly wait for each other
 SHORTEST_PIECE, OVERLAP = 8000, 800  # steps
 
 
@@ -69,7 +72,7 @@ class Chains:
         difference is left then dies away as the linear forecast would have it.
         """
         members, steps = len(past.recent), len(seconds)
-        pieces = min(MOST_CHAINS // members, steps // SHORTEST_PIECE)
+        pieces = min(USUAL_CHAINS // members, steps // SHORTEST_PIECE)
         if pieces < 3:
             return self.run(past, np.broadcast_to(seconds, (members, steps)), rng)
         size = -(-steps // pieces)
@@ -95,6 +98,18 @@ class Chains:
         return np.concatenate([-np.log(waits + np.float32(1e-30)), normal], axis=-1)
 
     def _drive(self, past: Past, seconds: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        """Many chains run as two halves on two cores, which beats threads in each product."""
+        if len(seconds) <= SHARED_CHAINS:
+            return self._advance(past, seconds, noise)
+        first, second = slice(len(seconds) // 2), slice(len(seconds) // 2, None)
+        halves = [past[first], past[second]]
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as second_core:
+            other = second_core.submit(self._advance, halves[1], seconds[second], noise[second])
+            paths = [self._advance(halves[0], seconds[first], noise[first]), other.result()]
+        past[first], past[second] = halves
+        return np.concatenate(paths)
+
+    def _advance(self, past: Past, seconds: np.ndarray, noise: np.ndarray) -> np.ndarray:
         memory, steps = self.memory, seconds.shape[1]
         ages = np.broadcast_to(np.arange(1, steps + 1), seconds.shape)
         path = np.empty((*seconds.shape, len(memory.colour)), np.float32)

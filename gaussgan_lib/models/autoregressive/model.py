@@ -22,7 +22,7 @@ from ..simulation.parts import flatten, rebuild
 from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
 from ..simulation.stretches import to_time
 from .balance import Aim, balanced
-from .chains import MOST_CHAINS, Balance, Chains
+from .chains import MOST_CHAINS, SHARED_CHAINS, USUAL_CHAINS, Balance, Chains
 from .config import PROFILES
 from .density import Density
 from .features import Features, squashed
@@ -32,6 +32,7 @@ from .past import Known, Past
 
 MOST_LEARNED_VALUES = 2_000_000  # steps x variables; a longer record is thinned at random
 CHUNK = 20_000
+WINDOWS_A_CHAIN = 20  # at least, where many are drawn, so that each chain repays its burn-in
 
 
 class Autoregressive(Density, Simulator):
@@ -107,7 +108,7 @@ class Autoregressive(Density, Simulator):
         chains, lead = self._chains, self.anomalies.variables.lead
         offsets = np.arange(-lead, self.schema.length) * self.calendar.step
         windows = np.empty((count, *self.schema.shape))
-        for part in np.array_split(windows, -(-count // (2 * MOST_CHAINS))):
+        for part in np.array_split(windows, -(-count // SHARED_CHAINS)):
             seconds = rng.choice(self.calendar.starts, (len(part), 1)) + offsets
             normal = rng.standard_normal((len(part), self.sizes[1]), np.float32)
             first = self.opening[0] + normal @ self.opening[1:].T
@@ -116,9 +117,11 @@ class Autoregressive(Density, Simulator):
         return windows
 
     def _dated_windows(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """A few hundred chains each give windows in turn, at the dates of training windows."""
+        """Hundreds of chains each give windows in turn, at the dates of training windows."""
         length, step, lead = self.schema.length, self.calendar.step, self.anomalies.variables.lead
-        starts = self.calendar.chain_starts(count, min(count, MOST_CHAINS), length, rng)
+        many = min(count // WINDOWS_A_CHAIN, MOST_CHAINS)
+        side_by_side = many if many > SHARED_CHAINS else min(count, USUAL_CHAINS)
+        starts = self.calendar.chain_starts(count, side_by_side, length, rng)
         chains, period = self._chains, self.calendar.window_period(length)
         past, path = self._burn_in(starts[:, 0], rng)
         windows = np.empty((starts.shape[1], len(starts), *self.schema.shape))

@@ -38,7 +38,7 @@ class Past:
     def __getitem__(self, chains: np.ndarray | slice) -> "Past":
         return Past(*(array[chains] for array in vars(self).values()))
 
-    def __setitem__(self, chains: np.ndarray, other: "Past") -> None:
+    def __setitem__(self, chains: np.ndarray | slice, other: "Past") -> None:
         for name, array in vars(self).items():
             array[chains] = getattr(other, name)
 

@@ -77,6 +77,14 @@ def test_seams_of_a_long_run_do_not_show(model, monkeypatch):
     assert late.std() == pytest.approx(early.std(), rel=0.1)
 
 
+def test_chains_on_two_cores_give_what_they_give_on_one(model, monkeypatch):
+    count = 3 * chains.USUAL_CHAINS  # so that each chain carries on from its last window
+    together = model.sample(count)
+    monkeypatch.setattr(chains, "SHARED_CHAINS", 10)
+    # Rounding can tip a chain into another component of the mixture.
+    assert np.isclose(model.sample(count), together, atol=0.01).all(axis=(1, 2)).mean() > 0.95
+
+
 def test_a_history_is_continued(model, record):
     start = "2013-03-01 00:00"
     members = model.simulate(start, "2013-03-08", members=50, history=record)
