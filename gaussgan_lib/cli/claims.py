@@ -3,6 +3,8 @@
 import argparse
 from textwrap import fill
 
+from ..errors import InputError
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -14,7 +16,14 @@ def run(args: argparse.Namespace) -> int:
     from ..runs.table import read_table
     from ..tables.claims import claims
 
-    for table in [claims(read_table(path)) for path in args.tables]:
+    judged = []
+    for path in args.tables:
+        results = read_table(path)
+        try:
+            judged.append(claims(results))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+    for table in judged:
         print(fill(table.legend, 100), end="\n\n")
         for row in table.text.to_dict("records"):
             print(f"{row.pop('Outcome').upper()}: {row.pop('Claim')}")

@@ -1,5 +1,6 @@
 """The tidy table of many runs."""
 
+import csv
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -58,9 +59,10 @@ def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
-    """The inverse of `as_csv`."""
+    """The inverse of `as_csv`, also after a spreadsheet has saved it in its own dialect."""
     text = dict.fromkeys(("location", "dataset", "activity", "source"), str)
-    table = read_csv(path, dtype=text)
+    any_dialect = {"sep": None, "engine": "python", "decimal": ",", "skipinitialspace": True}
+    table = read_csv(path, dtype=text, encoding="utf-8-sig", **any_dialect).dropna(how="all")
     if "key" in table and table["key"].isna().any():
         raise InputError(f"{path} is damaged: row {table['key'].isna().argmax() + 1} is cut short.")
     return _text_mapped(table, unescaped)
@@ -69,7 +71,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
 def read_csv(source: Any, **options: Any) -> pd.DataFrame:
     try:
         return pd.read_csv(source, keep_default_na=False, na_values=[""], **options)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{source} is not a readable table: {str(error).strip()}") from error
 
 

@@ -64,8 +64,10 @@ def require_columns(table: pd.DataFrame, labels: list[str], numbers: list[str]) 
 
 def sources_of(table: pd.DataFrame) -> str:
     """The line of credit of a table or figure."""
-    profiles = f"; {' and '.join(table['profile'].unique())} profile" if "profile" in table else ""
-    return ", ".join(sorted(map(str, table["source"].unique()))) + profiles
+    sources = ", ".join(sorted(map(str, table["source"].unique())))
+    if "profile" not in table:
+        return sources
+    return f"{sources}; {' and '.join(map(str, table['profile'].unique()))} profile"
 
 
 def final_rows(table: pd.DataFrame) -> pd.DataFrame:
@@ -94,12 +96,20 @@ def what_is_missing(table: pd.DataFrame) -> list[str]:
     for lacking, these in arms_by_gap.items():
         more = f" and {len(lacking) - MOST_NAMED} more" * (len(lacking) > MOST_NAMED)
         notes.append(f"Missing for {', '.join(these)}: {', '.join(lacking[:MOST_NAMED])}{more}.")
-    for group, column in (("arm", "settings_key"), ("location", "data_hash")):
-        if column in table and len(mixed := _mixed(table, group, column)):
-            notes.append(f"Not comparable: the runs of {', '.join(mixed)} differ in {column}.")
+    notes += not_comparable(table)
     if "profile" in table and (table["profile"] == "smoke").any():
         notes.append("Models of the smoke profile are barely trained: their numbers mean nothing.")
     return notes
+
+
+def not_comparable(table: pd.DataFrame) -> list[str]:
+    """A sentence for each way in which runs that are pooled or paired are not alike."""
+    alike = (("arm", "settings_key"), ("location", "data_hash"), ("source", "profile"))
+    return [
+        f"Not comparable: the runs of {', '.join(mixed)} differ in {column}."
+        for group, column in alike
+        if {group, column} <= set(table) and len(mixed := _mixed(table, group, column))
+    ]
 
 
 def _mixed(table: pd.DataFrame, group: str, column: str) -> pd.Index:

@@ -22,7 +22,7 @@ def changed(table, where, **values):
 
 
 @pytest.mark.parametrize(
-    "words", ["Removing the sorted", "giving it ranks", "depends on the climate", "any other part"]
+    "words", ["Removing the sorted", "critic ranks", "depends on the climate", "any other part"]
 )
 def test_the_authors_own_runs_bear_out_their_claims(results, words):
     found = outcome(results, words)
@@ -49,12 +49,12 @@ def test_all_weather_claims_can_hold(as_published):
     ("words", "where", "values"),
     [
         ("to the floor", "arm == 'rcgan' and location == 'dubai'", {"ks": 0.041}),
-        ("architectures apart", "arm == 'no_D_stat'", {"ks": 0.0404}),
+        ("ablations apart", "arm == 'no_D_stat'", {"ks": 0.0404}),
         ("Without calibration", "arm == 'no_calibration'", {"ks": 0.01}),
         ("Removing the sorted", "arm == 'no_D_sorted'", {"kendall_mae": 0.17}),
         ("any other part", "arm == 'fixed_lambda'", {"kendall_mae": 0.9}),
         ("the climate", "arm == 'no_D_sorted' and location == 'ankara'", {"kendall_mae": 0.4}),
-        ("giving it ranks", "arm == 'rank_D_sort'", {"kendall_mae": 0.0}),
+        ("critic ranks", "arm == 'rank_D_sort'", {"kendall_mae": 0.0}),
         ("breaks physics", "stage == 'raw' and location == 'lhasa'", {"violation_rate": 0.03}),
         ("Projection", "stage == 'projected'", {"violation_rate": 0.001}),
         ("Projection", "stage == 'projected'", {"ks": 0.044}),
@@ -73,11 +73,20 @@ def test_what_the_results_lack_is_not_judged(as_published):
     one_site = as_published.query("location == 'dubai'")
     assert outcome(one_site, "Removing the sorted")["Outcome"] == untested
     assert outcome(one_site, "the climate")["Outcome"] == untested
+    assert outcome(as_published.query("arm != 'rcgan'"), "to the floor")["Outcome"] == untested
     for lacking in (
+        changed(as_published, "arm == 'no_D_stat'", profile="paper"),
         as_published.query("arm == 'autoregressive'"),
         as_published.assign(profile="smoke"),
     ):
         assert set(gg.tables.claims(lacking).text["Outcome"]) == {untested}
+
+
+def test_leaving_arms_out_does_not_make_a_claim_hold():
+    campaign = gg.tables.committed_results()
+    two_arms = campaign.query("arm in ['full_model', 'no_D_sorted']")
+    assert gg.paired_tests(two_arms, "kendall_mae", stage="calibrated")["p_holm"].item() < 0.05
+    assert outcome(two_arms, "Removing the sorted")["Outcome"] == "failed"
 
 
 @pytest.mark.parametrize("count", [146, 400])
@@ -101,13 +110,14 @@ def motion_runs():
     table = table.assign(S=0.5, S1=0.4, S2=0.04, S3=0.06)
     table = table.assign(code_sd=1.0, qq_correlation=0.999, pca_coverage=0.95)
     table = changed(table, "series == 'synthetic'", S2=0.2)
-    return changed(table, "series == 'synthetic' and activity == 'Jumping'", pca_coverage=0.3)
+    poor = "series == 'synthetic' and activity == 'Jumping'"
+    return changed(table, poor, pca_coverage=0.3, qq_correlation=0.9)
 
 
 def test_motion_claims_hold_only_on_enough_training_data(motion_runs):
     counts = gg.tables.claims(motion_runs).text["Outcome"].value_counts()
-    assert counts.to_dict() == {"held": 10, "could not be tested": 2}
-    small = gg.tables.claims(motion_runs.assign(training_windows=137))
+    assert counts.to_dict() == {"held": 11, "could not be tested": 2}
+    small = gg.tables.claims(motion_runs.assign(training_windows=137, codes=137))
     assert set(small.text["Outcome"]) == {"could not be tested"}
 
 
@@ -120,6 +130,7 @@ def test_motion_claims_hold_only_on_enough_training_data(motion_runs):
         ("overlay accepts", "series == 'synthetic'", {"S2": 0.04}),
         ("overlay accepts", "series == 'held-out'", {"S2": 0.2}),
         ("overlay rejects", "series == 'synthetic'", {"S2": 0.04}),
+        ("leaves the diagonal", "series == 'synthetic'", {"qq_correlation": 0.999}),
         ("untrained encoder", "network == 'untrained'", {"S2": 0.3}),
         ("untrained generator", "series == 'synthetic, untrained'", {"S2": 0.3}),
         ("white noise", "series == 'white noise'", {"S2": 0.3}),
@@ -136,6 +147,30 @@ def test_the_command_reads_either_kind_of_table(as_published, motion_runs, tmp_p
     for table, file in zip((as_published, motion_runs, motion_runs[["S"]]), files, strict=True):
         table.to_csv(file, index=False)
     assert main(["claims", *files[:2]]) == 0
-    assert capsys.readouterr().out.count("HELD: ") == 23
+    assert capsys.readouterr().out.count("HELD: ") == 24
     assert main(["claims", files[2]]) == 2
-    assert "lack the columns" in capsys.readouterr().err
+    assert "other.csv: The results lack the columns" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("dialect", [{"sep": ";", "decimal": ","}, {"sep": ";"}, {"sep": "\t"}])
+@pytest.mark.parametrize("experiment", ["weather", "motion"])
+def test_a_table_saved_by_a_spreadsheet_reads_the_same(experiment, dialect, tmp_path):
+    table, path = gg.tables.committed_results(experiment), tmp_path / "saved.csv"
+    table = table.replace({"location": {"denver": "40,-105", "yorkton": "51,102"}})
+    table.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n", **dialect)
+    pd.testing.assert_frame_equal(gg.runs.read_results(path, experiment), table)
+
+
+def test_runs_with_gaps_are_refused(as_published, motion_runs):
+    for table, message in [
+        (as_published.query("stage == 'raw'"), "location ankara, seed 42, .* 1 rows; .* need 3"),
+        (motion_runs.query("series != 'held-out'"), "has 10 rows; the claims need 12"),
+        (changed(as_published, "arm == 'rcgan'", between_sd=np.nan), "between_sd has empty"),
+        (changed(as_published, "arm == 'rcgan'", profile=None), "profile has empty"),
+        (changed(motion_runs, "series == 'training'", S2=np.nan), "S2 has empty"),
+        (motion_runs.assign(S=np.inf), "S has empty or infinite"),
+        (motion_runs.assign(training_windows=1.269), "thousands separators"),
+        (pd.concat([as_published, motion_runs]), "mix weather and motion"),
+    ]:
+        with pytest.raises(gg.InputError, match=message):
+            gg.tables.claims(table)

@@ -17,8 +17,9 @@ class Claim:
     rule: str
     measure: Callable[[pd.DataFrame], Measured]
 
-    def against(self, results: pd.DataFrame) -> dict[str, str]:
-        ours, held = self.measure(results) if len(results) else ("No trained models", None)
+    def against(self, results: pd.DataFrame, obstacle: str) -> dict[str, str]:
+        """`obstacle`, unless empty, says why these results can test nothing."""
+        ours, held = (obstacle, None) if obstacle else self.measure(results)
         return {
             "Claim": self.statement,
             "Published": self.published,

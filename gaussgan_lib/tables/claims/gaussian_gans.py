@@ -1,5 +1,6 @@
 """The claims of Pan (2022). The paper reads its plots by eye, so the thresholds are ours."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from ...runs.table import ROW_LABELS
 from .claim import Claim, Measured, span
 
-LABELS = ROW_LABELS["motion"]
+RUN = ROW_LABELS["motion"][:3]
 NUMBERS = [
     *("codes", "S", "S1", "S2", "S3"),
     *("code_sd", "qq_correlation", "pca_coverage", "training_windows"),
@@ -30,7 +31,7 @@ def passes(rows: pd.DataFrame) -> pd.Series:
 def _rows(results: pd.DataFrame, series: str, network: str = "trained") -> pd.DataFrame:
     """One row for each run that had enough data to train on."""
     wanted = (results["series"] == series) & (results["network"] == network)
-    return results[wanted & (results["training_windows"] >= FEWEST_WINDOWS)].set_index(LABELS[:3])
+    return results[wanted & (results["training_windows"] >= FEWEST_WINDOWS)].set_index(RUN)
 
 
 def _mostly(met: pd.Series, figures: str) -> Measured:
@@ -48,11 +49,21 @@ def _pass(series: str, network: str, results: pd.DataFrame) -> Measured:
     return _mostly(passes(rows), _scores(rows))
 
 
+def _on_diagonal(rows: pd.DataFrame) -> pd.Series:
+    return (rows["qq_correlation"] >= STRAIGHT) & rows["code_sd"].between(0.9, 1.1)
+
+
+def _qq_figures(rows: pd.DataFrame) -> str:
+    return f"correlation {span(rows['qq_correlation'])}, SD {span(rows['code_sd'], '.2f')}"
+
+
+def _coverage_and_scores(rows: pd.DataFrame) -> str:
+    return f"coverage {span(rows['pca_coverage'], '.2f')}, {_scores(rows)}"
+
+
 def _norms_are_chi_square(results: pd.DataFrame) -> Measured:
     rows = _rows(results, "held-out")
-    met = (rows["qq_correlation"] >= STRAIGHT) & rows["code_sd"].between(0.9, 1.1)
-    figures = f"correlation {span(rows['qq_correlation'])}, SD {span(rows['code_sd'], '.2f')}"
-    return _mostly(met, figures)
+    return _mostly(_on_diagonal(rows), _qq_figures(rows))
 
 
 def _test_sees_more_than_pca(results: pd.DataFrame) -> Measured:
@@ -61,16 +72,15 @@ def _test_sees_more_than_pca(results: pd.DataFrame) -> Measured:
     if len(fake) and not covering.any():
         return "No samples cover the real data", None
     met = (~passes(fake) & passes(real))[covering]
-    fake = fake[covering]
-    return _mostly(met, f"coverage {span(fake['pca_coverage'], '.2f')}, {_scores(fake)}")
+    return _mostly(met, _coverage_and_scores(fake[covering]))
 
 
-def _test_sees_what_pca_sees(results: pd.DataFrame) -> Measured:
+def _sees_what_pca_sees(accepts: Callable, figures: Callable, results: pd.DataFrame) -> Measured:
     fake = pd.concat([_rows(results, series) for series in ("synthetic, early", "synthetic")])
     poor = fake[fake["pca_coverage"] < COVERED]
     if len(fake) and poor.empty:
         return "All samples cover the real data", None
-    return _mostly(~passes(poor), f"coverage {span(poor['pca_coverage'], '.2f')}, {_scores(poor)}")
+    return _mostly(~accepts(poor), figures(poor))
 
 
 def _s1_decides_s(results: pd.DataFrame) -> Measured:
@@ -121,7 +131,13 @@ CLAIMS = (
         "Samples that a PCA overlay rejects fail the test too.",
         "Jumping, epochs 280 and 1580",
         "part-trained and finished samples that do not cover fail",
-        _test_sees_what_pca_sees,
+        partial(_sees_what_pca_sees, passes, _coverage_and_scores),
+    ),
+    Claim(
+        "Their QQ plot leaves the diagonal.",
+        "The same epochs",
+        "those samples miss the rule for chi-square norms",
+        partial(_sees_what_pca_sees, _on_diagonal, _qq_figures),
     ),
     Claim(
         "A blind spot: the untrained encoder passes real data.",

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from ...models.arms import ARMS
-from ...stats.paired import contrasts
+from ...stats.paired import contrasts, holm
 from ..results import PAPER_ARMS, final_rows
 from ..table import p_value
 from .claim import Claim, Measured, span
@@ -13,8 +13,9 @@ from .claim import Claim, Measured, span
 LEVEL = 0.05
 FEWEST_PAIRS = 9  # with fewer, no p-value can survive Holm's correction for eight arms
 COLLAPSED = 0.5  # of the held-out SD between weeks
+ABLATIONS = [arm for arm in ARMS if arm != "full_model"]
 # no_calibration shares the full model's weights, and so its dependence.
-RETRAINED = [arm for arm in ARMS if arm not in ("full_model", "no_calibration")]
+RETRAINED = [arm for arm in ABLATIONS if arm != "no_calibration"]
 OTHER_PARTS = [arm for arm in RETRAINED if arm not in ("no_D_sorted", "rank_D_sort")]
 TOO_FEW: Measured = (f"Fewer than {FEWEST_PAIRS} pairs", None)
 
@@ -27,10 +28,12 @@ def _by_site(results: pd.DataFrame, arm: str, stage: str = "calibrated") -> pd.D
 
 def _tests(results: pd.DataFrame, metric: str, arms: list[str]) -> pd.DataFrame | None:
     """Table 8 for `arms`, if each has enough pairs. Holm corrects for all the ablations."""
-    family = ARMS if set(arms) <= set(ARMS) else ["full_model", *arms]
-    rows = results[(results["stage"] == "calibrated") & results["arm"].isin(family)]
-    tests = contrasts(rows, metric).reindex(index=arms, columns=["pairs", "median_diff", "p_holm"])
-    return tests if (tests["pairs"] >= FEWEST_PAIRS).all() else None
+    family = ABLATIONS if set(arms) <= set(ABLATIONS) else arms
+    rows = results.query("stage == 'calibrated' and (arm == 'full_model' or arm in @family)")
+    tests = contrasts(rows, metric).reindex(family, columns=["pairs", "median_diff", "p_wilcoxon"])
+    # Arms that were not run count too, or leaving some out would make the rest significant.
+    tests["p_holm"] = holm(tests.pop("p_wilcoxon").fillna(1))
+    return tests.loc[arms] if (tests.loc[arms, "pairs"] >= FEWEST_PAIRS).all() else None
 
 
 def _raises(metric: str, arm: str, results: pd.DataFrame) -> Measured:
@@ -49,7 +52,10 @@ def _ks_reaches_floor(results: pd.DataFrame) -> Measured:
     shares = gaps / cells["ks_floor"]
     near = shares.abs() <= 0.02
     sizes = f"{span(shares, '+.0%')}, which is {span(gaps, '+.4f')} in KS"
-    return f"{near.sum()} of {len(near)} are; gaps of {sizes}", bool(near.all())
+    ours = f"{near.sum()} of {len(near)} are; gaps of {sizes}"
+    if near.all() and (absent := [arm for arm in arms if arm not in set(results["arm"])]):
+        return f"{ours}; but no runs of {', '.join(absent)}", None
+    return ours, bool(near.all())
 
 
 def _ks_tells_no_arm_apart(results: pd.DataFrame) -> Measured:
@@ -115,7 +121,7 @@ CLAIMS = (
         _ks_reaches_floor,
     ),
     Claim(
-        "Calibrated KS cannot tell the architectures apart.",
+        "Calibrated KS cannot tell the ablations apart.",
         "Medians -0.0001 to +0.0001; least p 0.0565",
         "no retrained ablation differs with p < 0.05",
         _ks_tells_no_arm_apart,
@@ -145,7 +151,7 @@ CLAIMS = (
         _effect_depends_on_climate,
     ),
     Claim(
-        "That critic works through the marginals: giving it ranks raises the Kendall error too.",
+        "Giving that critic ranks, and so no marginals, raises the Kendall error too.",
         "+0.088, p 0.0030",
         SIGNIFICANT,
         partial(_raises, "kendall_mae", "rank_D_sort"),
