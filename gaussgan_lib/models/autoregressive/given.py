@@ -36,7 +36,7 @@ def given_record(
     if not kept.any():
         when = " before the start" if before < np.inf else ""
         raise InputError(f"The {what} has no complete row{when}.")
-    rows = replace(schema, length=kept.sum()).match(
+    rows = replace(schema, length=int(kept.sum())).match(
         labelled(values[None, kept], list(record)), what
     )
     gaps = np.diff(seconds[kept]) / calendar.step
