@@ -151,7 +151,7 @@ def _split_record(record: xr.DataArray, length: int, stride: int) -> list[xr.Dat
     if by_year:
         time = record["time"].values
         last_year = (time[-1] - RAGGED_END).astype("datetime64[Y]")
-        boundary = position[time >= last_year - 1][0]
+        boundary = position[time >= last_year - np.timedelta64(1, "Y")][0]
         # Two years of weeks or months hold too few windows, however long the record is.
         is_coarse = record.attrs["step_seconds"] > DAY
         by_year = not is_coarse or position[-1] - boundary + 1 >= FEWEST_HELD_OUT * length

@@ -89,6 +89,7 @@ def later(start: np.ndarray, steps: np.ndarray, step_seconds: float) -> np.ndarr
     if months < 1 or abs(months - round(months)) > 1e-9:
         return start + np.rint(steps * step_seconds * 1e6).astype("timedelta64[us]")
     own, day = start.astype("datetime64[M]"), np.timedelta64(1, "D")
-    month = own + steps * round(months)
-    into_month = np.where(start + day >= own + 1, 30 * day + (start - own) % day, start - own)
-    return np.minimum(month + into_month, (month + 1) - day + (start - own) % day)
+    one, clock = np.timedelta64(1, "M"), (start - own) % day
+    month = own + steps * round(months) * one
+    into_month = np.where(start + day >= own + one, 30 * day + clock, start - own)
+    return np.minimum(month + into_month, month + one - day + clock)

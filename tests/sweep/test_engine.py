@@ -33,7 +33,7 @@ def wait_for(condition):
 
 
 def values(tmp_path):
-    table = pd.read_csv(tmp_path / "plan" / "results.csv")
+    table = pd.read_csv(tmp_path / "plan" / "results.csv", converters={"value": float})
     return dict(zip(table["seed"], table["value"], strict=True))
 
 
@@ -151,7 +151,8 @@ def test_a_separate_scheduler_gives_the_numbers_of_a_serial_run(scheduler, tmp_p
         for name in ("plan", "serial")
     )
     assert len(swept) == 9
-    pd.testing.assert_frame_equal(swept, alone, check_exact=True)
+    # Before 3.1, pandas reads a float's last digit loosely.
+    pd.testing.assert_frame_equal(swept, alone, rtol=1e-15, atol=1e-15)
     assert len(list(tmp_path.glob("plan/models/*.npz"))) == 2
 
 
