@@ -1,5 +1,5 @@
 # make run [LOCATION=bergen] [SOURCE=unimib ACTIVITY=Running] [SEED=1] [PROFILE=paper]
-# make test | make lab | make papers | make docs | make lock
+# make test | make lab [OPTIONS=--allow-root] | make papers | make docs | make lock
 
 PYTHON ?= python3
 # An active conda environment from environment.yml already has everything.
@@ -37,7 +37,7 @@ lint: $(INSTALLED)
 	"$(BIN)/mypy"
 
 lab: $(INSTALLED)
-	"$(BIN)/jupyter" lab notebooks
+	"$(BIN)/jupyter" lab notebooks $(OPTIONS)
 
 # Both papers as published: their data, model sizes and seeds. It takes days on one GPU.
 papers: $(INSTALLED)
