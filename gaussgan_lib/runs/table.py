@@ -62,7 +62,13 @@ def read_table(path: str | Path) -> pd.DataFrame:
     """The inverse of `as_csv`, also after a spreadsheet has saved it in its own dialect."""
     text = dict.fromkeys(("location", "dataset", "activity", "source"), str)
     any_dialect = {"sep": None, "engine": "python", "decimal": ",", "skipinitialspace": True}
-    table = read_csv(path, dtype=text, encoding="utf-8-sig", **any_dialect).dropna(how="all")
+    table, cells = (
+        read_csv(path, dtype=dtype, encoding="utf-8-sig", **any_dialect).dropna(how="all")
+        for dtype in (text, str)
+    )
+    # Before 3.1, pandas' own parser loses a float's last digit.
+    floats = table.select_dtypes("float").columns
+    table[floats] = cells[floats].replace(",", ".", regex=True).astype(float)
     if "key" in table and table["key"].isna().any():
         raise InputError(f"{path} is damaged: row {table['key'].isna().argmax() + 1} is cut short.")
     return _text_mapped(table, unescaped)

@@ -136,15 +136,14 @@ def test_a_damaged_or_newer_result_is_named(tmp_path, spoil, message):
         gg.runs.read_results(tmp_path)
 
 
-def test_a_table_survives_csv_and_holds_no_formula(tmp_path):
+def test_a_table_survives_csv_exactly_and_holds_no_formula(tmp_path):
     (tmp_path / "runs").mkdir()
     shutil.copy(FORMAT_1, tmp_path / "runs")
     table = gg.runs.read_results(tmp_path).assign(location=["=cmd()", "'-x", "NA"], source="007")
     (tmp_path / "table.csv").write_text(as_csv(table))
     assert "\n'=cmd()," in as_csv(table)
     found = gg.runs.read_results(tmp_path / "table.csv")
-    # Before 3.1, pandas reads a float's last digit loosely.
-    pd.testing.assert_frame_equal(found, table, rtol=1e-15, atol=1e-15)
+    pd.testing.assert_frame_equal(found, table, check_exact=True)
 
     (tmp_path / "table.csv").write_text(as_csv(table)[:-100])
     with pytest.raises(gg.InputError, match="row 3 is cut short"):

@@ -151,8 +151,7 @@ def test_a_separate_scheduler_gives_the_numbers_of_a_serial_run(scheduler, tmp_p
         for name in ("plan", "serial")
     )
     assert len(swept) == 9
-    # Before 3.1, pandas reads a float's last digit loosely.
-    pd.testing.assert_frame_equal(swept, alone, rtol=1e-15, atol=1e-15)
+    pd.testing.assert_frame_equal(swept, alone, check_exact=True)
     assert len(list(tmp_path.glob("plan/models/*.npz"))) == 2
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...models.arms import ARMS
 from ...stats.paired import contrasts, holm
-from ..results import PAPER_ARMS, final_rows
+from ..results import PAPER_ARMS
 from ..table import p_value
 from .claim import Claim, Measured, span
 
@@ -105,7 +105,7 @@ def _projection_is_free(results: pd.DataFrame) -> Measured:
 
 
 def _seasons(arm: str, collapse: bool, results: pd.DataFrame) -> Measured:
-    means = _by_site(final_rows(results), arm, "projected")
+    means = _by_site(results, arm, "projected")
     if means.empty:
         return f"No runs of {arm}", None
     kept = means["between_sd"] / means["between_sd_floor"]
