@@ -24,8 +24,10 @@ dependencies:
   - pooch
   - pvlib
   - pyarrow
+  - pydantic>=2.7
   - pyyaml
   - requests
+  - ruamel.yaml>=0.18
   - scikit-learn
   - scipy>=1.15
   - statsmodels
@@ -39,6 +41,7 @@ dependencies:
   - nbval
   - psutil
   - pytest
+  - pytest-timeout
   - pytest-xdist
   - ruff
   - pip
