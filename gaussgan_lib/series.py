@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from .columns import Columns
 from .errors import InputError
 from .units import require_same_units
 
@@ -41,6 +42,12 @@ def units_of(series: xr.DataArray) -> list[str]:
 
 def units_by_channel(series: xr.DataArray) -> dict[str, str]:
     return dict(zip(channels_of(series), units_of(series), strict=True))
+
+
+def columns_of(series: xr.DataArray) -> Columns:
+    """The known variables of real data: those that the names promise and the values bear out."""
+    channels, units = channels_of(series), units_of(series)
+    return Columns(channels, units, Columns(channels, units).borne_out(series.values))
 
 
 def source_of(series: xr.DataArray | xr.Dataset | pd.DataFrame) -> str:
