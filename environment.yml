@@ -46,4 +46,5 @@ dependencies:
   - ruff
   - pip
   - pip:
+      - clevercsv>=0.8 # not on conda-forge
       - --editable .[test]

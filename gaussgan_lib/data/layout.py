@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -15,6 +16,8 @@ NUMERIC_DATES = {
     "serial": ("D", "1899-12-30"),
     **{f"unix {unit}": (unit, "1970-01-01") for unit in ("s", "ms", "us", "ns")},
 }
+# A stamp that ends a step shows the clock as it ran this long before.
+INSTANT = pd.Timedelta(microseconds=1)
 
 
 @dataclass
@@ -28,7 +31,10 @@ class Layout:
     integers: list[str] = field(default_factory=list)  # the channels that came as integers
     # By header: a strftime format, a key of NUMERIC_DATES or CALENDAR, "native" or "number".
     time: dict[str, str] = field(default_factory=dict)
-    timezone: str | None = None
+    timezone: str | None = None  # None where the stamps are kept as they were written
+    ends_step: bool = False  # whether local stamps end their step, which shows when clocks change
+    calendar: str | None = None  # a climate model's; see `model_calendars`
+    point: list[float] | None = None  # latitude and longitude
     first: str | float = 0  # the first time stamp, in UTC where there is a zone
     step: float = 1  # between two rows of a "number" column
     id: str | None = None
@@ -46,7 +52,12 @@ class Layout:
 
     def local(self, time: pd.Series) -> pd.Series:
         """UTC stamps on the file's own clock."""
-        return time.dt.tz_localize("UTC").dt.tz_convert(self.timezone) if self.timezone else time
+        if not self.timezone:
+            return time
+        if self.ends_step:
+            before = (time - INSTANT).dt.tz_localize("UTC").dt.tz_convert(self.timezone)
+            return before.dt.tz_localize(None) + INSTANT
+        return time.dt.tz_localize("UTC").dt.tz_convert(self.timezone)
 
     def to_json(self) -> str:
         return json.dumps({"version": FORMAT_VERSION, **asdict(self)}, default=str)
@@ -59,3 +70,20 @@ class Layout:
             return cls(**fields) if fields.pop("version") == FORMAT_VERSION else None
         except (AttributeError, KeyError, TypeError, ValueError):
             return None
+
+
+def zone_of(series: xr.DataArray) -> str | None:
+    """The time zone of the file, such as "Europe/Oslo" or "UTC+01:00"."""
+    return (Layout.of(series) or Layout()).timezone
+
+
+def local_time(series: xr.DataArray, stamps: np.ndarray) -> np.ndarray:
+    """What the clocks in the zone of `series` showed at these UTC stamps, of any shape."""
+    local = Layout(timezone=zone_of(series)).local(pd.Series(np.ravel(stamps)))
+    return local.dt.tz_localize(None).to_numpy().reshape(np.shape(stamps))
+
+
+def point_of(series: xr.DataArray) -> tuple[float, float] | None:
+    """The latitude and longitude that the file gave."""
+    point = (Layout.of(series) or Layout()).point
+    return (point[0], point[1]) if point else None

@@ -5,7 +5,9 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..series import JITTER
+from ..series import JITTER, channels_of
+from .layout import Layout
+from .model_calendars import model_clock
 
 DAY = 86_400
 MONTH = 30.436875 * DAY  # the `step_seconds` of monthly data
@@ -15,10 +17,13 @@ def is_dated(record: xr.DataArray) -> bool:
     return "time" in record.coords and record["time"].dtype.kind == "M"
 
 
-def count_steps(time: np.ndarray, joins: np.ndarray | None = None) -> tuple[np.ndarray, float]:
+def count_steps(
+    time: np.ndarray, joins: np.ndarray | None = None, calendar: str | None = None
+) -> tuple[np.ndarray, float]:
     """The steps from each stamp to the next (over 1 at a gap), and the step, in seconds if dated.
 
     `joins` marks the pairs of stamps that belong to different sequences, which count for nothing.
+    The days that a climate model's `calendar` lacks are no gaps.
     """
     spans = np.diff(time)
     within = np.ones(len(spans), bool) if joins is None else ~joins
@@ -28,6 +33,8 @@ def count_steps(time: np.ndarray, joins: np.ndarray | None = None) -> tuple[np.n
         spans = spans / np.timedelta64(1, "s")
     if time.dtype.kind == "M" and spans[within].min() >= 28 * DAY and _is_monthly(time):
         spans = np.diff(time.astype("datetime64[M]")).astype(int) * MONTH
+    elif (clock := model_clock(time, calendar)) is not None:
+        spans = np.diff(clock) / np.timedelta64(1, "s")
     step = _typical(spans[within])
     steps = spans / step if step > 0 else np.zeros(len(spans))
     if (early := within & ~(steps >= 1 - JITTER)).any():
@@ -63,7 +70,7 @@ def on_grid(record: xr.DataArray) -> xr.DataArray:
     time = record["time"].values
     if time.dtype.kind not in "Mmiuf" or len(time) < 2:
         return record.assign_coords(position=("time", np.arange(len(time))))
-    steps, step = count_steps(time)
+    steps, step = count_steps(time, calendar=(Layout.of(record) or Layout()).calendar)
     position = np.concatenate([[0], np.cumsum(steps)])
     if is_dated(record):
         position += steps_since_midnight(time[0], step)
@@ -93,3 +100,12 @@ def later(start: np.ndarray, steps: np.ndarray, step_seconds: float) -> np.ndarr
     month = own + steps * round(months) * one
     into_month = np.where(start + day >= own + one, 30 * day + clock, start - own)
     return np.minimum(month + into_month, month + one - day + clock)
+
+
+def sparse_channels(series: xr.DataArray) -> str:
+    """The channels that most often lack a value where others have one; empty if none does."""
+    missing = np.isnan(series.values).reshape(-1, series.sizes["channel"])
+    missing = missing[~missing.all(axis=1)]
+    shares = pd.Series(missing.sum(axis=0) / max(len(missing), 1), channels_of(series))
+    worst = shares[shares > shares.max() / 4].nlargest(5)
+    return ", ".join(f"{name!r} ({100 * share:.3g}% missing)" for name, share in worst.items())
