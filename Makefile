@@ -23,7 +23,7 @@ PYTEST := OMP_NUM_THREADS=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 
 .PHONY: run test lint lab papers docs lock
 
 run: $(INSTALLED)
-	"$(BIN)/python" -m gaussgan_lib.sweep.lessons --location="$(LOCATION)" --source="$(SOURCE)" \
+	"$(BIN)/python" -m gaussgan_lib.cli.lessons --location="$(LOCATION)" --source="$(SOURCE)" \
 		--activity="$(ACTIVITY)" --profile="$(PROFILE)" $(if $(SEED),--seed="$(SEED)")
 
 test: lint

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 import gaussgan_lib as gg
-from gaussgan_lib.models.arms import ARMS
+from gaussgan_lib.papers.arms import ARMS
+from gaussgan_lib.reproduction.claims.claim import OUTCOMES, span
+from gaussgan_lib.reproduction.claims.gaussian_gans import passes
+from gaussgan_lib.reproduction.results import PAPER_ARMS, checked, final_rows
+from gaussgan_lib.reproduction.table import p_value
 from gaussgan_lib.stats.paired import contrasts
-from gaussgan_lib.tables.claims.claim import OUTCOMES, span
-from gaussgan_lib.tables.claims.gaussian_gans import passes
 from gaussgan_lib.tables.generators import GENERATORS
-from gaussgan_lib.tables.results import PAPER_ARMS, checked, final_rows
-from gaussgan_lib.tables.table import p_value
 
 ROOT = Path(__file__).parents[1]
 PAPERS = {"weather": "StatD2GAN", "motion": "Gaussian GANs"}

@@ -13,7 +13,7 @@ LAYERS = [
     "data stats",
     "metrics postprocess nn",
     "models evaluation",
-    "plots runs tables",
+    "plots experiments reproduction runs tables",
     "widgets report sweep",
     "cli",
 ]

@@ -13,8 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..runs.table import read_table
-    from ..tables.claims import claims
+    from ..experiments.table import read_table
+    from ..reproduction.claims import claims
 
     judged = []
     for path in args.tables:

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..reproduction.results import sources_of
 from ..stats.paired import PAIR
-from ..tables.results import sources_of
 from .theme import COLOURS, PALETTE, literal, new_figure
 
 # The blue and green of real and held-out data are not for sites.

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from ..postprocess.stages import STAGES
-from ..tables.paper import NAMES
-from ..tables.results import checked, final_rows
+from ..reproduction.results import checked, final_rows
+from ..reproduction.tables import NAMES
 from .arms import (
     credit,
     dots,

@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from ..data.store import data_folder
 from ..errors import InputError
-from ..runs.identity import Run
-from ..runs.results import result_path, write_result
+from ..experiments.identity import Run
+from ..experiments.results import result_path, write_result
 from .cluster import connect, execute_on_worker
 from .jobs import Job, jobs_of
 from .ledger import Ledger

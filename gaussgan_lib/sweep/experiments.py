@@ -12,10 +12,10 @@ from ..data.motion import motion
 from ..data.sites import SITES, as_point, find_site
 from ..data.store import motion_path, weather_path
 from ..errors import InputError, require_choice
+from ..experiments.identity import Run, data_hash
 from ..postprocess.stages import STAGES
-from ..runs.identity import Run, data_hash
-from ..runs.motion import ROWS, describe_motion, motion_recipe
-from ..runs.weather import describe_weather, load_data, weather_recipe
+from ..reproduction.motion import ROWS, describe_motion, motion_recipe
+from ..reproduction.weather import describe_weather, load_data, weather_recipe
 from .plan import Plan
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..experiments.identity import Run, digest
 from ..models.registry import resolve_profile
-from ..runs.identity import Run, digest
 from .experiments import experiment_of, runs_of
 from .notebook import code_cells
 from .plan import SET_BY_THE_SWEEP, Plan, as_text

@@ -8,10 +8,10 @@ import pandas as pd
 from filelock import FileLock
 
 from ..errors import InputError
+from ..experiments.identity import Run
+from ..experiments.results import read_result, result_path
+from ..experiments.table import SWEEP_TABLE, as_csv, read_csv, stack
 from ..files import whole_file
-from ..runs.identity import Run
-from ..runs.results import read_result, result_path
-from ..runs.table import SWEEP_TABLE, as_csv, read_csv, stack
 from .jobs import Job
 from .plan import Plan
 

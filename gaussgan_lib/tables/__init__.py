@@ -1,12 +1,12 @@
 """A sweep's results as tables: the StatD2GAN paper's own, and both papers' claims."""
 
-from .claims import claims
+from ..reproduction.claims import claims
+from ..reproduction.published import published_runs
+from ..reproduction.results import committed_results, find_results, what_is_missing
+from ..reproduction.table import Table
+from ..reproduction.tables import paper_tables
 from .export import export
 from .generators import compare_generators
-from .paper import paper_tables
-from .published import published_runs
-from .results import committed_results, find_results, what_is_missing
-from .table import Table
 
 __all__ = [
     "Table",

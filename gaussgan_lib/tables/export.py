@@ -7,11 +7,11 @@ from textwrap import fill
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
+from ..experiments.results import folder
+from ..experiments.table import as_csv
 from ..files import whole_file
 from ..plots.theme import literal
-from ..runs.results import folder
-from ..runs.table import as_csv
-from .table import Table
+from ..reproduction.table import Table
 
 POINTS, LINE_SPACING, CHARACTER_WIDTH, MARGIN = 9, 1.5, 0.61, 0.4  # the last in inches
 NARROWEST = 90

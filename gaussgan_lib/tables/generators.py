@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from ..runs import BASELINES
-from .results import checked, final_rows, sources_of
+from ..reproduction.results import checked, final_rows, sources_of
+from ..reproduction.weather import BASELINES
 
 RATIOS = {
     "ks": "KS",

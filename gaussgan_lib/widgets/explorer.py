@@ -12,9 +12,9 @@ from ..plots.arms import (
 )
 from ..plots.theme import finish, name_source, new_figure
 from ..postprocess.stages import STAGES
+from ..reproduction.results import checked
+from ..reproduction.tables import NAMES
 from ..stats.paired import complete_pairs, paired_differences, signed_rank_tests
-from ..tables.paper import NAMES
-from ..tables.results import checked
 from .base import Panel, buttons, choice
 
 EVERYWHERE = "all locations"

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import stats
 
 from ..plots.theme import COLOURS, PALETTE, finish, new_figure
+from ..reproduction.published import CREDIT, published_runs
 from ..stats.paired import holm, paired_differences
-from ..tables.published import CREDIT, published_runs
 from .base import Panel, choice, slider
 
 LEVEL = 0.05

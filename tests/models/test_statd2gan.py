@@ -4,12 +4,12 @@ import torch
 from scipy import stats
 
 import gaussgan_lib as gg
-from gaussgan_lib.models.arms import ARMS
 from gaussgan_lib.models.statd2gan import StatD2GAN
 from gaussgan_lib.models.statd2gan.config import Config, Schedule
 from gaussgan_lib.models.statd2gan.losses import evolve, marginal_loss, physics_loss
 from gaussgan_lib.models.statd2gan.networks import MomentCritic, RankCritic, SortedCritic
 from gaussgan_lib.nn.scaling import Scaler
+from gaussgan_lib.papers.arms import ARMS
 from gaussgan_lib.series import Schema
 
 

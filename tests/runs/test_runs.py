@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import gaussgan_lib as gg
+from gaussgan_lib.experiments import fitting
+from gaussgan_lib.experiments.table import as_csv
 from gaussgan_lib.metrics.scores import METRICS
 from gaussgan_lib.models.checkpoint import Checkpoint
-from gaussgan_lib.runs import fitting
-from gaussgan_lib.runs.table import as_csv
 
 FORMAT_1 = Path(__file__).with_name("result_format_1.json")
 QUICK = {"profile": "smoke", "progress": False}

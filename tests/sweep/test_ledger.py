@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import gaussgan_lib as gg
-from gaussgan_lib.runs.results import write_result
+from gaussgan_lib.experiments.results import write_result
 from gaussgan_lib.sweep import engine
 from gaussgan_lib.sweep.plan import read_plan
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gaussgan_lib.sweep import lessons
+from gaussgan_lib.cli import lessons
 
 
 @pytest.fixture

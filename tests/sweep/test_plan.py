@@ -108,7 +108,7 @@ def test_each_site_is_downloaded_once_and_no_calibration_runs_last(
         assert name in downloads
         return gg.Split(weather.train.assign_attrs(location=name), weather.test)
 
-    monkeypatch.setattr("gaussgan_lib.runs.weather.weather", stored)
+    monkeypatch.setattr("gaussgan_lib.reproduction.weather.weather", stored)
     plan = toy_plan()
     plan.write_text(WEATHER + "grid: {location: [bergen, dubai], arm: [no_calibration, rcgan]}")
     found = jobs.jobs_of(read_plan(plan), may_download=True)

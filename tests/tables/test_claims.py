@@ -4,9 +4,9 @@ import pytest
 
 import gaussgan_lib as gg
 from gaussgan_lib.cli import main
-from gaussgan_lib.runs.motion import NETWORKS, SERIES
+from gaussgan_lib.reproduction.claims.gaussian_gans import passes
+from gaussgan_lib.reproduction.motion import NETWORKS, SERIES
 from gaussgan_lib.stats.normality import s_scores
-from gaussgan_lib.tables.claims.gaussian_gans import passes
 
 
 def outcome(results, words):

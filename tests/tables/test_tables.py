@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 import gaussgan_lib as gg
+from gaussgan_lib.experiments.table import as_csv
 from gaussgan_lib.plots.findings import finding_figures
-from gaussgan_lib.runs.table import as_csv
 from gaussgan_lib.tables import export, find_results, paper_tables, what_is_missing
 
 AWKWARD = r"=_$\frac{$ & 50% <b>#1</b>"
@@ -103,7 +103,7 @@ def test_exports_keep_users_text_as_text(results, tmp_path):
 
 def test_the_results_folder_comes_before_the_committed_table(results, tmp_path, monkeypatch):
     committed = tmp_path / "papermill_runs" / "results" / "campaign.csv"
-    monkeypatch.setattr("gaussgan_lib.tables.results.project_folder", lambda: tmp_path)
+    monkeypatch.setattr("gaussgan_lib.reproduction.results.project_folder", lambda: tmp_path)
     monkeypatch.setenv("GAUSSGAN_RUNS", str(tmp_path))
     with pytest.raises(gg.InputError, match="make run"):
         find_results()

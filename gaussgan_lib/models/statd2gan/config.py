@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...errors import require_choice
-from ..arms import ARMS
+from ...papers.arms import ARMS
 
 PAPER_EPOCHS = 150
 

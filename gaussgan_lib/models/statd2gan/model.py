@@ -3,8 +3,8 @@
 import xarray as xr
 
 from ...nn.loop import Plan
+from ...papers.arms import ARMS
 from ...postprocess.projection import Constraints
-from ..arms import ARMS
 from ..calibrated import CalibratedGenerator
 from .config import PROFILES, Config
 from .networks import LSTMGenerator

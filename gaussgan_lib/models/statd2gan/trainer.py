@@ -12,8 +12,8 @@ from ...nn.learner import Learner
 from ...nn.loop import Losses, Phase, Plan, Tick
 from ...nn.penalty import difference_penalty, exact_penalty
 from ...nn.scaling import Scaler
+from ...papers.arms import ARMS
 from ...postprocess.projection import Constraints
-from ..arms import ARMS
 from .config import Config, Schedule
 from .losses import QUANTILE_LEVELS, evolve, marginal_loss, physics_loss
 from .networks import LSTMCritic, LSTMGenerator, make_critic

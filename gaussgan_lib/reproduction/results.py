@@ -5,13 +5,13 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError, require_choice
+from ..experiments.results import folder, project_folder
+from ..experiments.table import ROW_LABELS, read_results
 from ..metrics.scores import METRICS
-from ..models.arms import ARMS
+from ..papers.arms import ARMS
 from ..postprocess.stages import STAGES
-from ..runs import ALL_ARMS, folder, read_results
-from ..runs.results import project_folder
-from ..runs.table import ROW_LABELS
 from ..stats.paired import PAIR
+from .weather import ALL_ARMS
 
 PAPER_ARMS = (*ARMS, "rcgan", "timegan")
 NUMBERS = [*METRICS, *(f"{metric}_floor" for metric in METRICS)]

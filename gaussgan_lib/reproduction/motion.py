@@ -10,15 +10,15 @@ import xarray as xr
 
 from ..data.motion import motion
 from ..data.split import Split
+from ..experiments.fitting import kept_model
+from ..experiments.identity import Run, Settings, changes_for, data_hash, resolved_config
+from ..experiments.results import Result, write_result
+from ..experiments.verdict import verdict_columns
 from ..models.base import require_seed
 from ..models.registry import resolve_profile
 from ..series import Schema
 from ..stats.normality import CODES, SCORES, diagnose
 from ..stats.plane import coverage
-from .fitting import kept_model
-from .identity import Run, Settings, changes_for, data_hash, resolved_config
-from .results import Result, write_result
-from .verdict import verdict_columns
 
 MODELS = ("gaussian_gan", "tts_gan")
 JUDGED_SAMPLES = 1000

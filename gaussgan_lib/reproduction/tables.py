@@ -5,7 +5,7 @@ As in the paper, a metric is that of the calibrated stage unless the table says 
 
 import pandas as pd
 
-from ..models.arms import ARMS
+from ..papers.arms import ARMS
 from ..stats.paired import PAIR, contrasts
 from .results import checked, final_rows, sources_of
 from .table import ABSENT, Table, number, p_value

@@ -13,12 +13,12 @@ from ..data.motion import motion
 from ..data.store import data_folder
 from ..data.weather import weather
 from ..errors import InputError, require_choice
+from ..experiments.results import folder, project_folder
 from ..models.base import require_seed
 from ..models.registry import PROFILE_NAMES, resolve_profile
 from ..runs import ALL_ARMS
-from ..runs.results import folder, project_folder
-from .kernel import execute
-from .notebook import notebook_parameters
+from ..sweep.kernel import execute
+from ..sweep.notebook import notebook_parameters
 
 LESSONS = "0[1-5]_*.ipynb"
 

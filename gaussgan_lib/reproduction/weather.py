@@ -10,15 +10,15 @@ import numpy as np
 from ..data.split import Split
 from ..data.weather import weather
 from ..errors import InputError, require_choice
+from ..experiments.fitting import kept_model
+from ..experiments.identity import Run, Settings, changes_for, data_hash, resolved_config
+from ..experiments.results import Result, write_result
+from ..experiments.verdict import verdict_columns
 from ..metrics.scores import Scorer
-from ..models.arms import ARMS
 from ..models.base import require_seed
 from ..models.registry import resolve_profile
+from ..papers.arms import ARMS
 from ..postprocess.stages import STAGES, through_stages
-from .fitting import kept_model
-from .identity import Run, Settings, changes_for, data_hash, resolved_config
-from .results import Result, write_result
-from .verdict import verdict_columns
 
 BASELINES = ("rcgan", "timegan", "autoregressive", "seasonal_gaussian", "block_bootstrap")
 ALL_ARMS = (*ARMS, *BASELINES)

@@ -1,10 +1,10 @@
 """Whole experiments: fit, score and keep the result, under a key of all that decides it."""
 
-from .fitting import fit_or_load
-from .motion import motion_run
-from .results import Result, folder, read_result
-from .table import read_results
-from .weather import ALL_ARMS, BASELINES, weather_run
+from .experiments.fitting import fit_or_load
+from .experiments.results import Result, folder, read_result
+from .experiments.table import read_results
+from .reproduction.motion import motion_run
+from .reproduction.weather import ALL_ARMS, BASELINES, weather_run
 
 __all__ = [
     "ALL_ARMS",

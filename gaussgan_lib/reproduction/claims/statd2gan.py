@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from ...models.arms import ARMS
+from ...papers.arms import ARMS
 from ...stats.paired import contrasts, holm
 from ..results import PAPER_ARMS
 from ..table import p_value

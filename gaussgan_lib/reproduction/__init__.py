@@ -1,0 +1,1 @@
+"""The two papers' own experiments, tables and claims."""
