@@ -1,13 +1,8 @@
 """The arrays that everything else passes around, and their checks.
 
 A *record* is (time, channel), with NaN or absent times for gaps. *Sequences* are
-(sequence, time, channel), float64, finite and in the user's units. Both have the coordinates
-`channel` and `units` and the attribute `source`; `step_seconds` is there when the step is known.
-Windows cut by `split` also carry, along `sequence`:
-
-- `group`: the subject, year or block, the unit that is independent of the others;
-- `record` and `position`: which record a window came from and its first step there;
-- `start`: its first time stamp in UTC, when the record is dated.
+(sequence, time, channel), float64, finite and in the user's units. docs/architecture.md lists
+their coordinates and attributes.
 """
 
 from collections.abc import Sequence
@@ -54,6 +49,34 @@ def source_of(series: xr.DataArray | xr.Dataset | pd.DataFrame) -> str:
     return str(series.attrs.get("source", "user data"))
 
 
+def step_of(series: xr.DataArray) -> float | None:
+    """The seconds in a step, where they are known.
+
+    They are read from a coordinate, since an attribute would outlive `series[:, ::2]`.
+    """
+    if "elapsed" in series.coords and series["elapsed"].size > 1:
+        spans = np.abs(np.diff(series["elapsed"].values))
+        # Later spans differ by rounding, or are gaps.
+        return float(spans[np.argmax(spans < 1.5 * spans.min())]) or None
+    return series.attrs.get("step_seconds")  # of files that version 0.1 wrote
+
+
+def with_step(series: xr.DataArray, seconds: float | None) -> xr.DataArray:
+    if not seconds:
+        return series
+    return series.assign_coords(elapsed=("time", np.arange(series.sizes["time"]) * float(seconds)))
+
+
+def restarted(sequences: xr.DataArray) -> xr.DataArray:
+    """After a slice such as `[:, 6:]`, `start` is again the stamp of the first step."""
+    if "elapsed" not in sequences.coords or not (skipped := sequences["elapsed"].values.min()):
+        return sequences
+    if "start" in sequences.coords and sequences["start"].dtype.kind == "M":
+        later = sequences["start"].variable + np.timedelta64(round(skipped * 1e6), "us")
+        sequences = sequences.assign_coords(start=later)
+    return with_step(sequences, step_of(sequences))
+
+
 def to_numpy(values: Any, what: str = "data") -> np.ndarray:
     """Numbers as float64, from anything array-like, torch tensors on any device included."""
     if hasattr(values, "detach"):
@@ -68,10 +91,11 @@ def labelled(
     values: np.ndarray,
     channels: Sequence[str],
     units: Sequence[str] | None = None,
+    step_seconds: float | None = None,
     **attrs: Any,
 ) -> xr.DataArray:
     """Label a (time, channel) or (sequence, time, channel) array."""
-    return xr.DataArray(
+    series = xr.DataArray(
         values,
         dims=DIMS[-values.ndim :],
         coords={
@@ -80,6 +104,7 @@ def labelled(
         },
         attrs={name: value for name, value in attrs.items() if value is not None},
     )
+    return with_step(series, step_seconds)
 
 
 def padded(sequences: Sequence[np.ndarray]) -> np.ndarray:
@@ -118,12 +143,12 @@ def as_sequences(data: Any, what: str = "data") -> xr.DataArray:
             f"The {what} has missing or infinite values, first in sequence {sequence}, "
             f"step {step}, channel {names[channel]!r}. Drop those sequences."
         )
-    return data.assign_coords(channel=names, units=("channel", units_of(data)))
+    return restarted(data).assign_coords(channel=names, units=("channel", units_of(data)))
 
 
 def require_step(series: xr.DataArray, real: float | None) -> None:
     """Refuse a time step other than the real one, where both are known."""
-    step = series.attrs.get("step_seconds")
+    step = step_of(series)
     if step and real and abs(step / real - 1) > JITTER:
         raise InputError(f"The real step is {real:g} seconds, but the synthetic one is {step:g}.")
 
@@ -140,12 +165,11 @@ class Schema:
 
     @classmethod
     def of(cls, sequences: xr.DataArray) -> Self:
-        step = sequences.attrs.get("step_seconds")
         return cls(
             channels_of(sequences),
             units_of(sequences),
             sequences.sizes["time"],
-            None if step is None else float(step),
+            step_of(sequences),
             source_of(sequences),
         )
 

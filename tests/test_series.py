@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from gaussgan_lib import InputError
-from gaussgan_lib.series import Schema, as_sequences, labelled
+from gaussgan_lib.series import Schema, as_sequences, labelled, step_of
 
 VALUES = np.arange(60.0).reshape(4, 5, 3)
 NAMED = labelled(VALUES, ["a", "b", "c"], ["m", "s", "kg"])
@@ -76,3 +76,14 @@ def test_sequences_labelled_with_other_units_are_refused():
     assert schema.match(labelled(VALUES, ["a", "b", "c"], ["degC", "", "m"])).shape == VALUES.shape
     with pytest.raises(InputError, match="'b' is in kW in the real data, but in MW"):
         schema.match(labelled(VALUES, ["b", "a", "c"], ["MW", "°C", ""]))
+
+
+def test_a_slice_has_its_own_step_and_start(weather):
+    every_other = as_sequences(weather.train[:3, 6::2])
+    assert (step_of(weather.train), Schema.of(every_other).step_seconds) == (3600, 7200)
+    assert every_other["start"][0] == np.datetime64("2010-01-01T06:00")
+    assert as_sequences(every_other).identical(every_other)
+    assert step_of(weather.train.coarsen(time=3).mean()) == 10800
+    assert not every_other.attrs.keys() & {"step_seconds"}
+    with pytest.raises(InputError, match="synthetic one is 7200"):
+        Schema.of(weather.train[:, :81]).match(every_other)

@@ -29,6 +29,7 @@ def run(args: Namespace) -> int:
     from ..data.split import split
     from ..data.write import write, writer_for
     from ..models.registry import fit, model_class
+    from ..series import step_of
     from .period import period, simulate_at
 
     writer_for(args.out)
@@ -44,7 +45,7 @@ def run(args: Namespace) -> int:
     wants_series = args.start or args.end or (args.count is None and real.ndim == 2)
     stamps = None
     if wants_series and can_simulate and is_dated:
-        stamps = period(real, data.train.attrs["step_seconds"], args.start, args.end)
+        stamps = period(real, step_of(data.train) or 0, args.start, args.end)
 
     print(data, file=sys.stderr)
     is_watched = sys.stderr.isatty()

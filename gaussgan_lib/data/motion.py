@@ -11,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError, require_choice
-from ..series import labelled, padded
+from ..series import labelled, padded, with_step
 from .download.archives import ARCHIVES, download_archive
 from .simulate_motion import GAITS, RATE, simulate_motion
 from .split import Split
@@ -77,12 +77,8 @@ def motion(
         spread = windows.std("time")
         windows = (windows - windows.mean("time")) / spread.where(spread > 0, 1)
         windows = windows.assign_coords(units=("channel", ["SD"] * 3))
-    windows.attrs = {
-        "source": f"{name} {activity}",
-        "step_seconds": 1 / RATE,
-        "dataset": name,
-        "activity": activity,
-    }
+    windows.attrs = {"source": f"{name} {activity}", "dataset": name, "activity": activity}
+    windows = with_step(windows, 1 / RATE)
     held_out = np.isin(windows["group"].values, HELD_OUT[kind])
     if held_out.all() or not held_out.any():
         raise InputError(

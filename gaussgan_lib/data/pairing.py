@@ -11,6 +11,7 @@ from ..series import (
     channels_of,
     labelled,
     require_step,
+    step_of,
     units_by_channel,
     units_of,
     unnamed_channels,
@@ -65,7 +66,7 @@ def pair(
 def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
     """A synthetic record or set of sequences, cut as the real data was."""
     synthetic = on_grid(synthetic) if synthetic.ndim == 2 else synthetic
-    require_step(synthetic, data.train.attrs.get("step_seconds"))
+    require_step(synthetic, step_of(data.train))
     first_tendencies = data.train.values[:, :TENDENCY_HOURS, -1]
     if _lacks_first_tendencies(synthetic, data.train) and first_tendencies.any():
         raise InputError(
@@ -128,5 +129,5 @@ def _synthetic_weather(series: xr.DataArray, pressure: str | None) -> xr.DataArr
     flat = labelled(series.values.reshape(count * steps, -1), channels_of(series), units_of(series))
     record = eleven_channels(flat.assign_coords(time=time.ravel()), pressure, checked=False)
     values = record.values.reshape(count, steps, -1)
-    sequences = labelled(values, channels_of(record), units_of(record), **series.attrs)
+    sequences = labelled(values, channels_of(record), units_of(record), 3600, **series.attrs)
     return sequences.assign_coords(start=series["start"])

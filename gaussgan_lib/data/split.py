@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..series import DIMS, Schema, as_sequences, source_of
+from ..series import DIMS, Schema, as_sequences, source_of, step_of
 from .overlap import overlaps
 from .read import read
 from .steps import DAY, is_dated, later, on_grid
@@ -140,7 +140,7 @@ def _is_ready(data: Any) -> bool:
 
 def _as_record(sequences: xr.DataArray) -> xr.DataArray:
     record = sequences.isel(sequence=0, drop=True)
-    if "start" in sequences.coords and (step := sequences.attrs.get("step_seconds")):
+    if "start" in sequences.coords and (step := step_of(sequences)):
         record["time"] = later(sequences["start"].values, np.arange(len(record)), step)
     return record
 
@@ -153,7 +153,7 @@ def _split_record(record: xr.DataArray, length: int, stride: int) -> list[xr.Dat
         last_year = (time[-1] - RAGGED_END).astype("datetime64[Y]")
         boundary = position[time >= last_year - np.timedelta64(1, "Y")][0]
         # Two years of weeks or months hold too few windows, however long the record is.
-        is_coarse = record.attrs["step_seconds"] > DAY
+        is_coarse = (step_of(record) or 0) > DAY
         by_year = not is_coarse or position[-1] - boundary + 1 >= FEWEST_HELD_OUT * length
     if not by_year:
         boundary = position[len(position) * 4 // 5]

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..series import JITTER, channels_of
+from ..series import JITTER, channels_of, with_step
 from .layout import Layout
 from .model_calendars import model_clock
 
@@ -75,7 +75,7 @@ def on_grid(record: xr.DataArray) -> xr.DataArray:
     if is_dated(record):
         position += steps_since_midnight(time[0], step)
     if time.dtype.kind in "Mm":
-        record = record.assign_attrs(step_seconds=step)
+        record = with_step(record, step)
     return record.assign_coords(position=("time", position))
 
 

@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import InputError
-from ..series import channels_of, labelled, units_of
+from ..series import channels_of, labelled, restarted, step_of, units_of, with_step
 from .limits import require_size
 from .steps import is_dated, later, on_grid, steps_a_day, steps_since_midnight
 
@@ -40,8 +40,9 @@ def cut(record: xr.DataArray, length: int, stride: int) -> xr.DataArray:
 
 def cut_each(sequences: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     """Windows within each of many sequences, which are padded with NaN to one length."""
+    sequences = restarted(sequences)
     gridded = on_grid(sequences)
-    position, step = gridded["position"].values, gridded.attrs.get("step_seconds")
+    position, step = gridded["position"].values, step_of(gridded)
     start = _starts(sequences)
     steps = lengths_of(sequences)
     # Windows start at the same time of day, in the sequences that have room for that.
@@ -92,7 +93,7 @@ def _gather(
     else:
         taken = np.empty((0, length, values.shape[2]))
     windows = labelled(np.ascontiguousarray(taken), channels_of(like), units_of(like))
-    return windows.assign_attrs(like.attrs, dropped=possible - len(first))
+    return with_step(windows, step_of(like)).assign_attrs(like.attrs, dropped=possible - len(first))
 
 
 def lengths_of(sequences: xr.DataArray) -> np.ndarray:
@@ -114,7 +115,7 @@ def whole_length(series: xr.DataArray) -> int | None:
 
 def choose_window(series: xr.DataArray, length: Any, stride: Any) -> tuple[int, int]:
     """Check a length and a stride, or choose them from the time step and the amount of data."""
-    day = steps_a_day(series.attrs.get("step_seconds"))
+    day = steps_a_day(step_of(series))
     if length is None:
         length = whole_length(series) or _usual_length(series, day)
     _require_count("length", length)

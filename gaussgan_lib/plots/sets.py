@@ -8,7 +8,7 @@ import xarray as xr
 
 from ..errors import InputError, require_choice
 from ..physics import scalar_channels
-from ..series import Schema, as_sequences, channels_of
+from ..series import Schema, as_sequences, channels_of, step_of
 
 Sets = Mapping[str, Any]
 TIME_UNITS = {"days": 86400, "h": 3600, "min": 60, "s": 1}
@@ -64,7 +64,7 @@ def thin(rows: Any, most: int) -> Any:
 
 def time_axis(sequences: xr.DataArray, steps: int) -> tuple[np.ndarray, str]:
     """The times of the first `steps` steps, in a unit that suits their span, and that unit."""
-    step = sequences.attrs.get("step_seconds")
+    step = step_of(sequences)
     if step is None:
         return np.arange(steps), "steps"
     unit = next((name for name, size in TIME_UNITS.items() if steps * step >= 4 * size), "s")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...series import channels_of
+from ...series import channels_of, step_of
 from ..calendar_columns import CALENDAR, calendar_values
 from ..layout import NUMERIC_DATES, Layout
 from ..steps import later, steps_a_day
@@ -21,7 +21,7 @@ def times_of(series: xr.DataArray, layout: Layout) -> np.ndarray:
 
     Samples have no dates. Where the user's file has, they start on its first day.
     """
-    steps, step = np.arange(series.sizes["time"]), series.attrs.get("step_seconds")
+    steps, step = np.arange(series.sizes["time"]), step_of(series)
     if "time" in series.coords:
         time = series["time"].values
     elif "start" in series.coords and step:

@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from ...errors import InputError
-from ...series import Schema, as_sequences, labelled, to_numpy
+from ...series import Schema, as_sequences, labelled, to_numpy, with_step
 from ..simulation.calendar import Calendar
 from ..simulation.stretches import Stretches, has_dates, to_seconds
 
@@ -57,4 +57,4 @@ def given_windows(windows: Any, schema: Schema, calendar: Calendar, what: str) -
             f"This model needs the season and hour of the {what}: give windows with a `start` "
             "coordinate, as from gg.split, or a dated record, as from simulate."
         )
-    return Stretches.apart(windows.assign_attrs(step_seconds=calendar.step))
+    return Stretches.apart(with_step(windows, calendar.step))

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from ...physics import CHANNELS, is_weather
-from ...series import channels_of
+from ...series import channels_of, step_of
 
 HOUR, DAY = 3600.0, 86400.0
 WEEK, YEAR = 7 * DAY, 365.2425 * DAY
@@ -28,7 +28,7 @@ def has_dates(windows: xr.DataArray) -> bool:
 
 def clock_of(windows: xr.DataArray) -> tuple[np.ndarray, float]:
     """Each window's start and the step, in seconds. Undated weather still tells the hour."""
-    step = windows.attrs.get("step_seconds")
+    step = step_of(windows)
     if step and has_dates(windows):
         return to_seconds(windows["start"].values), float(step)
     if not is_weather(channels_of(windows)):
@@ -68,7 +68,7 @@ class Stretches:
         None if there are no dates, or if windows disagree where they overlap, as they do when
         each was standardised alone.
         """
-        if not (has_dates(windows) and windows.attrs.get("step_seconds")):
+        if not (has_dates(windows) and step_of(windows)):
             return None
         starts, step = clock_of(windows)
         record = windows["record"].values if "record" in windows.coords else np.zeros(len(starts))
