@@ -9,7 +9,7 @@ from pathlib import Path
 import gaussgan_lib as gg
 
 LAYERS = [
-    "series variables columns units physics papers errors files",
+    "series variables columns units physics papers errors files settings source_code",
     "data stats",
     "metrics postprocess nn",
     "models evaluation",

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import xarray as xr
@@ -16,7 +16,7 @@ from ..postprocess.calibration import Calibration, quantiles_of
 from ..postprocess.projection import Constraints
 from ..postprocess.stages import STAGES
 from ..series import Schema
-from .settings import changed
+from ..settings import changed
 from .storage import write_model
 
 Arrays = dict[str, np.ndarray]
@@ -33,6 +33,7 @@ class Training:
     progress: bool = True
     checkpoint: str | Path | None = None
     monitor: Any = None
+    given: Any = None
 
 
 class Model(ABC):
@@ -42,6 +43,8 @@ class Model(ABC):
     profiles: ClassVar[Mapping[str, Any]]
     fewest_sequences: ClassVar[int] = 8
     takes_monitor: ClassVar[bool] = False
+    takes_given: ClassVar[bool] = False
+    can_be_saved: ClassVar[bool] = True
 
     def __init__(self, config: Any, schema: Schema, seed: int, profile: str) -> None:
         self.config, self.schema, self.seed, self.profile = config, schema, seed, profile
@@ -50,7 +53,12 @@ class Model(ABC):
     def configure(cls, profile: str, **settings: Any) -> Any:
         """A profile's config with some settings changed."""
         require_choice("profile", profile, cls.profiles)
-        return changed(cls.profiles[profile], settings, cls.name)
+        return changed(cls.profiles[profile], settings, f"{cls.name} setting")
+
+    @classmethod
+    def stored_config(cls, values: dict[str, Any]) -> Any:
+        """The config in a model file's header."""
+        return type(cls.profiles["laptop"])(**values)
 
     @abstractmethod
     def learn(self, train: xr.DataArray, training: Training) -> None:
@@ -66,6 +74,15 @@ class Model(ABC):
 
     def finish(self, train: xr.DataArray) -> None:  # noqa: B027
         """Fit whatever needs the trained model."""
+
+    def to(self, device: str | None = None) -> Self:
+        """Move what is a network to `device`."""
+        return self
+
+    @classmethod
+    def require_given(cls, given: Any) -> None:
+        if given is not None and not cls.takes_given:
+            raise InputError(f"{cls.name} is not a conditional model, so it takes no `given`.")
 
     def describe(self) -> dict[str, Any]:
         """The header of the model's file."""
@@ -98,6 +115,10 @@ class Generator(Model):
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Raw (sequence, time, channel) values in the user's units."""
 
+    def draw(self, count: int, seed: int, given: Any = None) -> np.ndarray:
+        """`generate` for a user's seed. A model that `takes_given` overrides it."""
+        return self.generate(count, np.random.default_rng(seed))
+
     @property
     def final_stage(self) -> str:
         """The stage that the model's recipe ends with, which `sample` gives by default."""
@@ -125,7 +146,9 @@ class Generator(Model):
         self.real_quantiles = quantiles_of(train.values, self.schema)
         self.constraints = self.fit_constraints(train)
 
-    def sample(self, count: int, seed: int = 0, stage: str | None = None) -> xr.DataArray:
+    def sample(
+        self, count: int, seed: int = 0, stage: str | None = None, *, given: Any = None
+    ) -> xr.DataArray:
         """Draw sequences like the training data's, in its channels and units.
 
         Args:
@@ -134,6 +157,7 @@ class Generator(Model):
             stage: "raw" as generated, "calibrated" to the training data's marginals, or also
                 "projected" onto the constraints. By default `final_stage`. A GAN's raw values
                 can be impossible ones, such as negative speeds.
+            given: What to condition on, for a user's class whose `sample` takes it.
 
         Returns:
             A (sequence, time, channel) `DataArray`.
@@ -141,10 +165,11 @@ class Generator(Model):
         stage = stage or self.final_stage
         require_choice("stage", stage, STAGES)
         require_seed(seed)
+        self.require_given(given)
         most = MOST_SAMPLED_VALUES // (self.schema.length * len(self.schema.channels))
         if not isinstance(count, int | np.integer) or not 1 <= count <= most:
             raise InputError(f"The count must be a whole number from 1 to {most:,}, not {count!r}.")
-        values = self.generate(int(count), np.random.default_rng(seed))
+        values = self.draw(int(count), int(seed), given)
         if stage != "raw":
             for rows in chunks(values.shape):
                 values[rows] = self.calibration(values[rows])

@@ -20,6 +20,7 @@ from ..nn.loop import Plan
 from ..nn.patches import patch_size
 from ..nn.transformer import PatchEncoder, TokenDecoder
 from ..series import source_of
+from ..settings import Count, Share
 from ..stats.normality import CODES, FEWEST_CODES, s_scores
 from .base import Training
 from .neural import CHUNK, NeuralModel
@@ -29,7 +30,7 @@ from .neural import CHUNK, NeuralModel
 class Config(GameConfig):
     """The defaults follow the authors' code, which made the published figures."""
 
-    epochs: int = 3000
+    epochs: Count = 3000
     steps_per_epoch: int | None = 20  # × 4 discriminator steps × 128 ≈ 10,000 noise vectors
     batch_size: int = 128
     generator_steps: int = 1
@@ -42,8 +43,8 @@ class Config(GameConfig):
     patch: int = 1
     most_tokens: int = 256
     depth: int = 4
-    dropout: float = 0.5
-    burn_in: int = 100
+    dropout: Share = 0.5
+    burn_in: Count = 100
     score_every: int = 10
 
     def __post_init__(self) -> None:

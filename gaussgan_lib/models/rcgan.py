@@ -12,6 +12,7 @@ from ..nn.learner import Learner
 from ..nn.loop import Losses, Phase, Plan, Tick
 from ..nn.patches import to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
+from ..settings import Count
 from .calibrated import CalibratedGenerator
 
 
@@ -19,7 +20,7 @@ from .calibrated import CalibratedGenerator
 class Config:
     """The defaults are the recipe of the StatD2GAN paper."""
 
-    epochs: int = 100
+    epochs: Count = 100
     steps_per_epoch: int | None = None
     batch_size: int = 128
     rate: float = 1e-3

@@ -14,9 +14,20 @@ from ..files import whole_file
 FORMAT_VERSION = 1
 
 
+def to_json(value: Any, **options: Any) -> str:
+    def plain(part: Any) -> Any:
+        if not isinstance(part, np.generic | np.ndarray):
+            raise InputError(
+                f"Only numbers, text and lists of them can be kept, not a {type(part).__name__}."
+            )
+        return part.tolist()
+
+    return json.dumps(value, default=plain, **options)
+
+
 def write_model(path: str | Path, header: dict[str, Any], state: dict[str, Any]) -> None:
     header = {"format_version": FORMAT_VERSION, "written_by": __version__, **header}
-    text = json.dumps(header, default=lambda number: number.item())  # NumPy scalars
+    text = to_json(header)
     with whole_file(path) as draft, draft.open("wb") as file:
         np.savez(file, allow_pickle=False, header=np.array(text), **state)
 

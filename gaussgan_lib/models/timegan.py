@@ -13,6 +13,7 @@ from ..nn.learner import Learner
 from ..nn.loop import Losses, Phase, Plan, Tick
 from ..nn.patches import from_patches, to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
+from ..settings import Count
 from .calibrated import CalibratedGenerator
 
 DISCRIMINATOR_RESTS_BELOW = 0.15
@@ -22,9 +23,9 @@ DISCRIMINATOR_RESTS_BELOW = 0.15
 class Config:
     """The defaults are the recipe of the StatD2GAN paper: 2,000 steps for each of three phases."""
 
-    autoencoder_epochs: int = 40
-    supervisor_epochs: int = 40
-    epochs: int = 40
+    autoencoder_epochs: Count = 40
+    supervisor_epochs: Count = 40
+    epochs: Count = 40
     steps_per_epoch: int = 50
     batch_size: int = 128
     rate: float = 1e-3

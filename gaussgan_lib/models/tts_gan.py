@@ -11,6 +11,7 @@ from ..nn.least_squares import GameConfig, least_squares_plan
 from ..nn.loop import Plan
 from ..nn.patches import patch_size
 from ..nn.transformer import PatchEncoder, TokenDecoder
+from ..settings import Share
 from .neural import NeuralGenerator
 
 
@@ -20,7 +21,7 @@ class Config(GameConfig):
 
     noise: int = 16
     depth: int = 4
-    dropout: float = 0.5
+    dropout: Share = 0.5
     generator_width: int = 10
     generator_patch: int = 1
     discriminator_width: int = 50

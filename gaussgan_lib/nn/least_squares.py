@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from ..settings import Count, Share
 from .learner import Learner
 from .loop import Losses, Phase, Plan, Tick
 
@@ -15,16 +16,16 @@ from .loop import Losses, Phase, Plan, Tick
 class GameConfig:
     """Training settings. The defaults are TTS-GAN's published ones."""
 
-    epochs: int = 1000
+    epochs: Count = 1000
     steps_per_epoch: int | None = None
     batch_size: int = 32
     generator_rate: float = 1e-4
     discriminator_rate: float = 3e-4
-    momentum: float = 0.9
+    momentum: Share = 0.9
     clip: float = 5.0
     generator_steps: int = 2
     discriminator_steps: int = 1
-    average_decay: float = 0.0  # of the running average of the generator's weights that is kept
+    average_decay: Share = 0.0  # of the running average of the generator's weights that is kept
 
 
 def least_squares_plan(

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...errors import require_choice
 from ...papers.arms import ARMS
+from ...settings import Count, Share
 
 PAPER_EPOCHS = 150
 
@@ -15,7 +16,7 @@ class Config:
     """The defaults are the published recipe. A network's size is (width, layers)."""
 
     arm: str = "full_model"
-    epochs: int = PAPER_EPOCHS
+    epochs: Count = PAPER_EPOCHS
     steps_per_epoch: int | None = None
     batch_size: int = 512
     rate: float = 1e-3
@@ -30,7 +31,7 @@ class Config:
     most_tokens: int | None = None  # the networks take patches of steps, to keep within this
     knots: int = 6  # values that the generator gives for each patch
     most_quantiles: int | None = None  # the sorted critic pools its input to keep within this
-    average_decay: float = 0.0  # of the running average of the generator's weights that is kept
+    average_decay: Share = 0.0  # of the running average of the generator's weights that is kept
     mixed_precision: bool = True
     sea_level_bounds: tuple[float, float] | None = (980, 1045)  # else from the training data
 
