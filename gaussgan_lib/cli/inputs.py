@@ -18,6 +18,7 @@ READING: dict[str, dict[str, Any]] = {
     "columns": {"metavar": "A,B", "type": _commas, "help": "the channels to use"},
     "dayfirst": {"action": BooleanOptionalAction, "help": "whether 01/02/2024 is in February"},
     "timezone": {"metavar": "ZONE", "help": "of stamps without an offset, such as Europe/Oslo"},
+    "calendar": {"help": "of a climate model's table: noleap, 360_day or all_leap"},
     "consecutive": {"action": "store_true", "help": "take rows as equal steps, ignoring gaps"},
     "decimal": {"metavar": "MARK", "choices": [".", ","], "help": "the decimal mark"},
     "encoding": {"help": "of text that is not UTF-8"},

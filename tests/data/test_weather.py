@@ -191,7 +191,7 @@ SAMPLES = [
     ),
     ("open_meteo/*.csv", None, 8808, "2022-12-31", ("surface_pressure", 959.9), "dew point"),
     ("open_meteo/*.json", None, 8760, "2021-12-31T13", ("windspeed_10m", 17.5), "pressure.*wind"),
-    ("epw", None, 8760, "2000-12-31T23", ("wind_direction", 257), None),
+    ("epw", None, 8760, "2001-01-01T00", ("wind_direction", 257), None),
 ]
 
 

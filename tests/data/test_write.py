@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,7 +120,7 @@ def test_integer_columns_stay_integers(saved, tmp_path):
     "table",
     [
         'a,"b, ""c""",note\n1.5,,"x\ny"\n2,3,"x\ny"\n',
-        'a,b\n"1,5",2\n3,"-4,25"\n',
+        'a,b\n"1,5","2"\n"3","-4,25"\n',
         "a b\nNaN 1.5\n2 3\n",
         "a\n1.5\nNaN\n2\n",
         "time;a;b\n-;kW;-\n13.01.2024 11:00 PM;1,5;2\n14.01.2024 12:00 AM;3;4\n",
@@ -146,3 +149,30 @@ def test_calendar_columns_follow_the_dates_and_are_no_channels(saved, tmp_path, 
     assert list(real["channel"].values) == ["load"]
     written = pd.read_csv(gg.write(later[["load"]], tmp_path / "out.csv", like=real))
     assert written[header].equals(pd.read_csv(saved(later.to_csv()))[header])
+
+
+FULL_DISK = """
+import resource, signal, sys
+import numpy as np
+import gaussgan_lib as gg
+
+record = gg.read(np.random.default_rng(0).normal(size=(50_000, 2)))
+gg.write(record[:5], "out.nc")
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5))
+for name in ("out.nc", "out.csv", "out.csv.gz", "out.parquet", "out.npy"):
+    try:
+        gg.write(record, name)
+    except gg.InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a file's size")
+def test_a_full_disk_gives_one_line_in_every_format(tmp_path):
+    run = subprocess.run(
+        [sys.executable, "-c", FULL_DISK], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (run.returncode, run.stderr) == (0, "")
+    assert [line[:12] for line in run.stdout.splitlines()] == ["Cannot write"] * 5
+    assert [len(gg.read(path)) for path in tmp_path.iterdir()] == [5]
