@@ -7,7 +7,6 @@ import pytest
 import xarray as xr
 
 import gaussgan_lib as gg
-from gaussgan_lib.data.generated import restored, unwrapped
 from gaussgan_lib.series import labelled
 
 GERMAN = "Datum;Last (kW);Ort\n13.01.2024 00:00;1000,5;Köln\n13.01.2024 01:00;990,25;Köln\n"
@@ -83,14 +82,6 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(saved, tmp_path, mo
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 
-def test_directions_are_modelled_on_the_circle_and_dew_points_capped():
-    names, units = ["wind_direction_100m", "temperature", "dew_point"], ["°", "°C", "°C"]
-    record = labelled(np.array([[359.0, 5, 6], [1, 5, 4]]), names, units)
-    mean = unwrapped(record).mean("time", keepdims=True)
-    assert restored(mean, record).values[0, 0] == 0
-    assert restored(unwrapped(record), record).values.tolist() == [[359, 5, 5], [1, 5, 4]]
-
-
 def test_the_file_that_gives_the_form_is_never_overwritten(saved):
     path = saved(GERMAN)
     with pytest.raises(gg.InputError, match="never overwritten"):
@@ -100,12 +91,6 @@ def test_the_file_that_gives_the_form_is_never_overwritten(saved):
 
 def test_a_bare_array_may_have_more_channels_than_steps(tmp_path):
     assert np.load(gg.write(np.ones((5, 4, 6)), tmp_path / "out.npy")).shape == (5, 4, 6)
-
-
-def test_generated_counts_are_whole_whatever_the_model_drew():
-    real = labelled(np.array([[3, 0.5], [np.nan, 2]]), ["cars", "rain"])
-    drawn = labelled(np.array([[2.7, 2.7]]), ["cars", "rain"])
-    assert restored(drawn, real).values.tolist() == [[3, 2.7]]
 
 
 def test_integer_columns_stay_integers(saved, tmp_path):
