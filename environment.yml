@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - pytorch-cpu>=2.7 # pytorch-gpu for CUDA
+  - pytorch-cpu>=2.9 # pytorch-gpu for CUDA
   - cdsapi>=0.7.7
   - cryptography
   - dask-jobqueue
@@ -17,6 +17,7 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base
   - netcdf4
+  - numba>=0.61.2
   - numpy>=2.2
   - pandas
   - papermill

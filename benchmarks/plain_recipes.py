@@ -6,6 +6,7 @@ gradient penalty, stock Adam, and losses read back at every step.
 """
 
 import copy
+import math
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
@@ -14,18 +15,20 @@ import torch.nn.functional as F
 
 from gaussgan_lib.models.statd2gan.config import Schedule
 from gaussgan_lib.models.statd2gan.losses import QUANTILE_LEVELS, evolve, physics_loss
+from gaussgan_lib.nn.transformer import Blocks
 
 
-def attend(query, key, value, scale, rate):
-    return F.dropout((query @ key.mT * scale).softmax(dim=-1), rate) @ value
+def attend(query, key, value, dropout_p, scale):
+    return F.dropout((query @ key.mT * scale).softmax(dim=-1), dropout_p) @ value
 
 
 @contextmanager
 def stock_operations():
-    """Inside, the package's networks run on torch's own attention, dropout and sort."""
+    """Inside, the package's networks run on torch's own attention, dropout, LSTM and sort."""
     with ExitStack() as stack:
-        stack.enter_context(patch("gaussgan_lib.nn.transformer.attend", attend))
-        stack.enter_context(patch("gaussgan_lib.nn.transformer.dropout", F.dropout))
+        stack.enter_context(patch("torch.nn.functional.scaled_dot_product_attention", attend))
+        stack.enter_context(patch.object(Blocks, "forward", torch.nn.Sequential.forward))
+        stack.enter_context(patch("gaussgan_lib.nn.recurrent.FEWEST_COMPILED_STEPS", math.inf))
         sort = "gaussgan_lib.models.statd2gan.networks.sort"
         stack.enter_context(patch(sort, lambda x: x.sort().values))
         yield
@@ -98,6 +101,7 @@ class PlainStatD2GAN:
         cdf = F.mse_loss(fake.sort(dim=0).values, real.sort(dim=0).values)
         return 30 * cdf + 8 * F.mse_loss(fake.quantile(levels, dim=0), real.quantile(levels, dim=0))
 
+    @stock_operations()
     def warm_up(self, batches, tick):
         real = next(batches)
         fake = self.fake(len(real))
@@ -114,8 +118,9 @@ class PlainStatD2GAN:
     @stock_operations()
     def play(self, batches, tick):
         real, schedule = next(batches), Schedule.at(tick.epoch, self.config)
+        distances = []
         for _ in range(schedule.critic_steps):
-            fake, distances = self.fake(len(real), schedule.tripled_noise_share).detach(), []
+            fake = self.fake(len(real), schedule.tripled_noise_share).detach()
             for learner in self.critics.values():
                 critic = learner.module.network
                 loss = critic(fake).mean() - critic(real).mean()
@@ -123,6 +128,7 @@ class PlainStatD2GAN:
                 if tick.step % 5 == 0:
                     loss = loss + 5 * 10 * self.penalty(critic, real, fake)
                 learner.descend(loss)
+        self.weights = evolve(self.weights, torch.tensor(distances).reshape(-1, len(self.critics)))
         fake = self.fake(len(real), schedule.tripled_noise_share)
         loss = 0.1 * physics_loss(fake, self.scaler, self.constraints)
         loss = loss + schedule.marginal_weight * self.marginal_loss(real, fake)
@@ -130,4 +136,3 @@ class PlainStatD2GAN:
             loss = loss - weight * learner.module.network(fake).mean()
         self.learners["generator"].optimiser.param_groups[0]["lr"] = schedule.generator_rate
         self.learners["generator"].descend(loss)
-        self.weights = evolve(self.weights, torch.tensor(distances))

@@ -180,9 +180,7 @@ VARIABLES = [
     Variable(
         "diffuse_radiation", units.IRRADIANCE, "dhi", NON_NEGATIVE, amount=True, follows_sun=True
     ),
-    Variable(
-        "longwave_radiation", units.IRRADIANCE, "ghi_infrared thermal_radiation", NON_NEGATIVE
-    ),
+    Variable("longwave_radiation", units.IRRADIANCE, "ghi_infrared thermal_radiation"),
 ]
 
 

@@ -18,7 +18,7 @@ from ..nn.learner import load_weights, weights_of
 from ..nn.least_squares import GameConfig, least_squares_plan
 from ..nn.loop import Plan
 from ..nn.patches import patch_size
-from ..nn.transformer import PatchEncoder, TokenDecoder
+from ..nn.transformer import PatchEncoder, PointwiseEncoder, TokenDecoder
 from ..series import source_of
 from ..settings import Count, Share
 from ..stats.normality import CODES, FEWEST_CODES, s_scores
@@ -30,13 +30,13 @@ from .neural import CHUNK, NeuralModel
 class Config(GameConfig):
     """The defaults follow the authors' code, which made the published figures."""
 
-    epochs: Count = 3000
+    epochs: Count = 1000  # the authors allowed 3,000, and kept epochs 630 and 930
     steps_per_epoch: int | None = 20  # × 4 discriminator steps × 128 ≈ 10,000 noise vectors
     batch_size: int = 128
     generator_steps: int = 1
     discriminator_steps: int = 4
     code: int = 16
-    encoder: str = "tokens"  # or "patches", as the paper's text has it
+    encoder: str = "pointwise"  # or "patches", as the paper's text has it, or "tokens"
     encoder_width: int = 10
     discriminator: str = "patches"  # or "products"
     discriminator_width: int = 50
@@ -48,7 +48,7 @@ class Config(GameConfig):
     score_every: int = 10
 
     def __post_init__(self) -> None:
-        require_choice("encoder", self.encoder, ["tokens", "patches"])
+        require_choice("encoder", self.encoder, ["pointwise", "patches", "tokens"])
         require_choice("discriminator", self.discriminator, ["patches", "products"])
 
 
@@ -139,11 +139,13 @@ class GaussianGAN(NeuralModel):
             c.depth,
             c.dropout,
         )
+        if c.encoder == "pointwise":
+            return PointwiseEncoder(length, channels, c.code, *blocks)
         if c.encoder == "patches":
             encoder = PatchEncoder(length, channels, c.code, *blocks)
             encoder.norm = nn.Identity()  # a norm would cap the codes' length, and bend the QQ plot
             return encoder
-        size = length * channels
+        size = length * channels  # "tokens" mixes the whole series first; stored models have it
         tokens = TokenDecoder(size, length, channels, *blocks)
         return nn.Sequential(nn.Flatten(), tokens, nn.Flatten(), nn.Linear(size, c.code))
 

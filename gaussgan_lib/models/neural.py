@@ -2,6 +2,7 @@
 
 import copy
 from abc import abstractmethod
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ import xarray as xr
 from torch import Tensor, nn
 
 from ..errors import InputError
-from ..nn.device import choose_device, seeded
+from ..nn.device import CPU, choose_device, seeded
 from ..nn.learner import load_weights, weights_of
 from ..nn.loop import Plan, run_epochs
 from ..nn.scaling import Scaler
@@ -33,7 +34,7 @@ class NeuralModel(Model):
 
     def __init__(self, config: Any, schema: Schema, seed: int, profile: str) -> None:
         super().__init__(config, schema, seed, profile)
-        self.device = choose_device()
+        self.device = CPU
         self.log: dict[int, dict[str, float]] = {}
         self.snapshots: dict[int, Arrays] = {}
 
@@ -89,21 +90,32 @@ class NeuralModel(Model):
             self.log[0] = {}
             self.observe(0, plan.epochs, train, training)
 
-        for epoch, losses in run_epochs(
+        epochs = run_epochs(
             plan,
             examples,
             self.seed,
             done=max(self.log),
             label=self.name,
             progress=training.progress,
-        ):
-            self.log[epoch] = losses
-            self.observe(epoch, plan.epochs, train, training)
-            if checkpoint and (checkpoint.is_due() or epoch == plan.epochs):
-                state = NeuralModel.state(self)
-                for name, learner in plan.learners.items():
-                    state |= prefixed(f"learner/{name}", learner.state())
-                checkpoint.save(state)
+        )
+        with checkpoint or nullcontext():
+            for epoch, losses in epochs:
+                self.log[epoch] = losses
+                self.observe(epoch, plan.epochs, train, training)
+                if checkpoint:
+                    checkpoint.keep(self._progress(plan))
+
+    def _progress(self, plan: Plan) -> Arrays:
+        """A copy of all that a training needs to go on."""
+        state = NeuralModel.state(self)
+        for name, learner in plan.learners.items():
+            state |= prefixed(f"learner/{name}", learner.state())
+        return state
+
+    def to(self, device: str | None = None) -> Self:
+        self.device = choose_device(device)
+        self.net.to(self.device)
+        return self
 
     @property
     def history(self) -> pd.DataFrame:

@@ -8,7 +8,8 @@ import torch
 import xarray as xr
 from torch import Tensor, nn
 
-from ..nn.learner import Learner
+from ..nn.device import mixed_precision
+from ..nn.learner import Learner, frozen
 from ..nn.loop import Losses, Phase, Plan, Tick
 from ..nn.patches import to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
@@ -27,6 +28,7 @@ class Config:
     noise: int = 32
     width: int = 128
     layers: int = 2
+    mixed_precision: bool = False
     most_tokens: int | None = None  # the networks take patches of steps, to keep within this
 
 
@@ -43,7 +45,7 @@ class RCGAN(CalibratedGenerator):
     profiles: ClassVar = {
         "smoke": replace(LAPTOP, epochs=4, steps_per_epoch=3),
         "laptop": LAPTOP,
-        "paper": Config(),
+        "paper": Config(mixed_precision=True),
     }
     config: Config
 
@@ -55,17 +57,20 @@ class RCGAN(CalibratedGenerator):
     def plan(self, train: xr.DataArray) -> Plan:
         c, size = self.config, self.patch * len(self.schema.channels)
         discriminator = Recurrent(nn.LSTM, size, c.width, c.layers, 1).to(self.device)
-        forger, judge = (Learner(net, c.rate, (0.5, 0.999)) for net in (self.net, discriminator))
+        generator_learner, discriminator_learner = (
+            Learner(net, c.rate, (0.5, 0.999)) for net in (self.net, discriminator)
+        )
 
         def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
             real = to_patches(next(batches), self.patch)
-            fake = to_patches(self.net(len(real)), self.patch)
-            on_real, on_fake = discriminator(torch.cat([real, fake.detach()])).chunk(2)
+            with mixed_precision(self.device, c.mixed_precision):
+                fake = to_patches(self.net(len(real)), self.patch)
+                on_real, on_fake = discriminator(torch.cat([real, fake.detach()])).chunk(2)
             loss = cross_entropy(on_real, real=True) + cross_entropy(on_fake, real=False)
-            return {
-                "discriminator": judge.descend(loss),
-                "generator": forger.descend(cross_entropy(discriminator(fake), real=True)),
-            }
+            losses = {"discriminator": discriminator_learner.descend(loss)}
+            with mixed_precision(self.device, c.mixed_precision), frozen(discriminator):
+                loss = cross_entropy(discriminator(fake), real=True)
+            return losses | {"generator": generator_learner.descend(loss)}
 
-        learners = {"generator": forger, "discriminator": judge}
+        learners = {"generator": generator_learner, "discriminator": discriminator_learner}
         return Plan([Phase("game", c.epochs, step)], learners, c.batch_size, c.steps_per_epoch)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import torch
@@ -9,7 +10,8 @@ import torch.nn.functional as F
 import xarray as xr
 from torch import Tensor, nn
 
-from ..nn.learner import Learner
+from ..nn.device import mixed_precision
+from ..nn.learner import Learner, frozen
 from ..nn.loop import Losses, Phase, Plan, Tick
 from ..nn.patches import from_patches, to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
@@ -32,6 +34,7 @@ class Config:
     noise: int = 32
     width: int = 64
     layers: int = 3
+    mixed_precision: bool = False
     most_tokens: int | None = None  # the networks take patches of steps, to keep within this
 
 
@@ -55,7 +58,7 @@ class TimeGAN(CalibratedGenerator):
             LAPTOP, autoencoder_epochs=1, supervisor_epochs=1, epochs=2, steps_per_epoch=2
         ),
         "laptop": LAPTOP,
-        "paper": Config(),
+        "paper": Config(mixed_precision=True),
     }
     config: Config
     net: StepwiseGenerator
@@ -91,6 +94,7 @@ class Trainer:
     def __init__(self, model: TimeGAN) -> None:
         c, self.patch, self.shape = model.config, model.patch, model.schema.shape
         self.noise = model.net.noise
+        self.precision = partial(mixed_precision, model.device, c.mixed_precision)
         self.generator, self.supervisor, self.recovery, _ = model.net.network.children()
         size = self.patch * self.shape[1]
         self.embedder = squashed_gru(size, c.width, c.layers, c.width).to(model.device)
@@ -116,41 +120,50 @@ class Trainer:
 
     def autoencode(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
         real = next(batches)
-        loss = self.reconstruction_loss(real, self.embed(real))
+        with self.precision():
+            loss = self.reconstruction_loss(real, self.embed(real))
         return {"autoencoder": self.learners["autoencoder"].descend(loss)}
 
     def supervise(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
-        with torch.no_grad():
-            latent = self.embed(next(batches))
-        return {"supervisor": self.learners["supervisor"].descend(self.supervised_loss(latent))}
+        with self.precision():
+            with torch.no_grad():
+                latent = self.embed(next(batches))
+            loss = self.supervised_loss(latent)
+        return {"supervisor": self.learners["supervisor"].descend(loss)}
 
     def play(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
         losses = {}
         for _ in range(2):
             real = next(batches)
-            latent = self.embed(real)  # the generator's step leaves the embedder alone
-            loss = self.generator_loss(real, latent.detach())
+            with self.precision():
+                latent = self.embed(real)  # the generator's step leaves the embedder alone
+            with self.precision(), frozen(self.discriminator, self.recovery):
+                loss = self.generator_loss(real, latent.detach())
             losses["generator"] = self.learners["generator"].descend(loss)
-            loss = self.reconstruction_loss(real, latent) + 0.1 * self.supervised_loss(latent)
+            with self.precision(), frozen(self.supervisor):
+                loss = self.reconstruction_loss(real, latent) + 0.1 * self.supervised_loss(latent)
             losses["autoencoder"] = self.learners["autoencoder"].descend(loss)
 
-        with torch.no_grad():
-            latent = self.embed(next(batches))
-            forged = self.generator(self.noise(len(latent)))
-            latents = torch.cat([latent, forged, self.supervisor(forged)])
-        on_real, on_fake = self.discriminator(latents).tensor_split([len(latent)])
-        loss = cross_entropy(on_real, real=True) + 2 * cross_entropy(on_fake, real=False)
+        with self.precision():
+            loss = self.discriminator_loss(next(batches))
         if loss > DISCRIMINATOR_RESTS_BELOW:
             self.learners["discriminator"].descend(loss)
         return losses | {"discriminator": loss.detach()}
 
+    def discriminator_loss(self, real: Tensor) -> Tensor:
+        with torch.no_grad():
+            generated = self.generator(self.noise(len(real)))
+            latents = self.embed(real), generated, self.supervisor(generated)
+        on_real, *on_fake = map(self.discriminator, latents)
+        return cross_entropy(on_real, real=True) + sum(cross_entropy(x, False) for x in on_fake)
+
     def generator_loss(self, real: Tensor, latent: Tensor) -> Tensor:
-        forged = self.generator(self.noise(len(real)))
-        supervised = self.supervisor(forged)
-        # Twice the mean over both kinds of latent is the sum of their two means.
-        adversarial = 2 * cross_entropy(
-            self.discriminator(torch.cat([forged, supervised])), real=True
+        generated = self.generator(self.noise(len(real)))
+        supervised = self.supervisor(generated)
+        adversarial = sum(
+            cross_entropy(self.discriminator(x), True) for x in (generated, supervised)
         )
+        # Twice the mean over both moments is the sum of their two means.
         gaps = (moments(self.recover(supervised)) - moments(real)).abs()
         return adversarial + 100 * self.supervised_loss(latent).sqrt() + 100 * 2 * gaps.mean()
 

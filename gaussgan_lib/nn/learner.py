@@ -1,5 +1,8 @@
 """A network together with the way that it is optimised."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -39,7 +42,7 @@ class Learner:
             weight.grad = None
         loss.backward(inputs=self.parameters)
         if self.clip:
-            nn.utils.clip_grad_norm_(self.parameters, self.clip, foreach=True)
+            nn.utils.clip_grad_norm_(self.parameters, self.clip)
         self.update()
         return loss.detach()
 
@@ -69,7 +72,7 @@ class Learner:
                 kept.copy_(live)
 
     def state(self) -> dict[str, np.ndarray]:
-        moments = {name: tensor.cpu().numpy() for name, tensor in self._moments().items()}
+        moments = {name: tensor.cpu().numpy().copy() for name, tensor in self._moments().items()}
         return weights_of(self.module) | moments
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
@@ -83,6 +86,19 @@ class Learner:
             for name, tensors in self.adam.items()
             for index, tensor in enumerate(tensors)
         }
+
+
+@contextmanager
+def frozen(*modules: nn.Module) -> Iterator[None]:
+    """For passes that train another network: our kernels then skip these weights' gradients."""
+    weights = [weight for module in modules for weight in module.parameters()]
+    for weight in weights:
+        weight.requires_grad = False
+    try:
+        yield
+    finally:
+        for weight in weights:
+            weight.requires_grad = True
 
 
 def weights_of(module: nn.Module) -> dict[str, np.ndarray]:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..settings import Count, Share
-from .learner import Learner
+from .learner import Learner, frozen
 from .loop import Losses, Phase, Plan, Tick
 
 
@@ -37,28 +37,29 @@ def least_squares_plan(
 ) -> Plan:
     """Train a copy of `kept`, which follows it, to make `fake` pass for `real`."""
     generator, betas = copy.deepcopy(kept), (config.momentum, 0.999)
-    forger = Learner(
+    generator_learner = Learner(
         generator, config.generator_rate, betas, config.clip, kept, config.average_decay
     )
-    judge = Learner(discriminator, config.discriminator_rate, betas, config.clip)
+    discriminator_learner = Learner(discriminator, config.discriminator_rate, betas, config.clip)
 
     def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
         losses = {}
         for _ in range(config.discriminator_steps):
             with torch.no_grad():
-                genuine, forged = real(batches), fake(generator, batches)
-            scores = discriminator(torch.cat([genuine, forged]))
-            on_real, on_fake = scores.split([len(genuine), len(forged)])
+                observed, generated = real(batches), fake(generator, batches)
+            scores = discriminator(torch.cat([observed, generated]))
+            on_real, on_fake = scores.split([len(observed), len(generated)])
             loss = (on_real - 1).square().mean() + on_fake.square().mean()
-            losses["discriminator"] = judge.descend(loss)
+            losses["discriminator"] = discriminator_learner.descend(loss)
         for _ in range(config.generator_steps):
-            loss = (discriminator(fake(generator, batches)) - 1).square().mean()
-            losses["generator"] = forger.descend(loss)
+            with frozen(discriminator):
+                loss = (discriminator(fake(generator, batches)) - 1).square().mean()
+            losses["generator"] = generator_learner.descend(loss)
         return losses
 
     return Plan(
         [Phase("adversarial", config.epochs, step)],
-        {"generator": forger, "discriminator": judge},
+        {"generator": generator_learner, "discriminator": discriminator_learner},
         config.batch_size,
         config.steps_per_epoch,
     )

@@ -1,22 +1,21 @@
 """The two-sided gradient penalty of Gulrajani et al. (2017): mean (|∇D(x)| - 1)²."""
 
-from collections.abc import Callable
-
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-Critic = Callable[[Tensor], Tensor]
+from .learner import frozen
+
 NUDGE = 0.01  # along a unit direction: balances float32 round-off against curvature
 
 
-def exact_penalty(critic: Critic, x: Tensor) -> Tensor:
+def exact_penalty(critic: nn.Module, x: Tensor) -> Tensor:
     """By a double backward pass."""
     x = x.detach().requires_grad_()
     (slope,) = torch.autograd.grad(critic(x).sum(), x, create_graph=True)
     return (slope.flatten(1).norm(dim=1) - 1).square().mean()
 
 
-def difference_penalty(critic: Critic, x: Tensor) -> Tensor:
+def difference_penalty(critic: nn.Module, x: Tensor) -> Tensor:
     """The same value and weight gradients for a smooth critic, from ordinary passes only.
 
     A double backward pass forces an LSTM off its fused kernels. But |∇D| is the slope of D along
@@ -24,7 +23,8 @@ def difference_penalty(critic: Critic, x: Tensor) -> Tensor:
     difference along the fixed direction has the same weight gradient.
     """
     x = x.detach().requires_grad_()
-    (slope,) = torch.autograd.grad(critic(x).sum(), x)
+    with frozen(critic):
+        (slope,) = torch.autograd.grad(critic(x).sum(), x)
     norm = slope.flatten(1).norm(dim=1)
     nudge = NUDGE * slope / norm.clamp(min=1e-12)[:, None, None]
     ahead, behind = critic(torch.cat([x + nudge, x - nudge]).detach()).chunk(2)

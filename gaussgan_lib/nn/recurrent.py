@@ -1,4 +1,4 @@
-"""The recurrent network that both baselines are built from."""
+"""LSTMs and GRUs, and the network that both baselines build from them."""
 
 import math
 
@@ -6,6 +6,21 @@ import torch
 from torch import Tensor, nn
 
 from .patches import from_patches
+
+FEWEST_COMPILED_STEPS = 32  # shorter sequences do not repay the seconds spent compiling
+
+
+def states_of(cell: nn.LSTM | nn.GRU, x: Tensor) -> Tensor:
+    """The last layer's state at every step of (sequence, time, feature)."""
+    device = x.device.type
+    if device == "cpu" and x.shape[1] >= FEWEST_COMPILED_STEPS and cell.hidden_size % 16 == 0:
+        from .kernels.recurrence import run_layers
+
+        precision = torch.bfloat16 if torch.is_autocast_enabled(device) else torch.float32
+        return run_layers(cell, x.transpose(0, 1).to(precision)).transpose(0, 1)
+    # Autocast gives cuDNN float16 whatever type is asked for, and small gradients vanish in that.
+    with torch.autocast(device, enabled=False):
+        return cell(x.float())[0]
 
 
 class Recurrent(nn.Module):
@@ -19,7 +34,8 @@ class Recurrent(nn.Module):
         self.head = nn.Linear(width, outputs)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.head(self.cell(x)[0])
+        # With time first, the states stay where the layers left them.
+        return self.head(states_of(self.cell, x).transpose(0, 1)).transpose(0, 1).float()
 
 
 class StepwiseGenerator(nn.Module):

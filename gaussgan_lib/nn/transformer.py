@@ -10,37 +10,6 @@ from ..errors import InputError
 from .patches import from_patches, to_patches
 
 HEADS = 5
-CACHED_WEIGHTS = 2**18  # attention weights handled at once on a CPU, so that they stay in cache
-
-
-def keep_mask(like: Tensor, rate: float) -> Tensor:
-    """Ones with probability 1 - `rate` (to the nearest 1/256), else zeros.
-
-    Drawing masks is most of the cost of dropout on a CPU, and one random word serves eight.
-    """
-    words = torch.empty(-(-like.numel() // 8), dtype=torch.int64, device=like.device)
-    random_bytes = words.random_(-(2**63), None).view(torch.uint8)[: like.numel()]
-    return random_bytes.ge_(round(rate * 256)).view(like.shape).to(like.dtype)
-
-
-def dropout(x: Tensor, rate: float) -> Tensor:
-    if rate == 0 or x.device.type != "cpu":
-        return F.dropout(x, rate)
-    return x * keep_mask(x, rate).div_(1 - rate)
-
-
-def attend(query: Tensor, key: Tensor, value: Tensor, scale: float, rate: float) -> Tensor:
-    """Attention on (sequence, head, token, feature), with dropout on its weights."""
-    if rate == 0 or query.device.type != "cpu":
-        return F.scaled_dot_product_attention(query, key, value, dropout_p=rate, scale=scale)
-    # The CPU's fused kernel has no dropout. The factors go on the small tensors, not the weights.
-    size = max(CACHED_WEIGHTS // (query.shape[1] * query.shape[2] ** 2), 1)
-    chunks = ((query * scale).split(size), key.split(size), (value / (1 - rate)).split(size))
-    parts = []
-    for q, k, v in zip(*chunks, strict=True):
-        weights = (q @ k.mT).softmax(dim=-1)
-        parts.append((weights * keep_mask(weights, rate)) @ v)
-    return torch.cat(parts)
 
 
 class Block(nn.Module):
@@ -59,10 +28,27 @@ class Block(nn.Module):
         rate = self.rate if self.training else 0.0
         heads = self.query_key_value(self.attention_norm(x)).unflatten(-1, (3, HEADS, -1))
         query, key, value = heads.permute(2, 0, 3, 1, 4)
-        attended = attend(query, key, value, x.shape[-1] ** -0.5, rate)
-        x = x + dropout(self.merge(attended.transpose(1, 2).flatten(2)), rate)
-        hidden = dropout(F.gelu(self.expand(self.mlp_norm(x))), rate)
-        return x + dropout(self.contract(hidden), rate)
+        attended = F.scaled_dot_product_attention(
+            query, key, value, dropout_p=rate, scale=x.shape[-1] ** -0.5
+        )
+        x = x + F.dropout(self.merge(attended.transpose(1, 2).flatten(2)), rate)
+        hidden = F.dropout(F.gelu(self.expand(self.mlp_norm(x))), rate)
+        return x + F.dropout(self.contract(hidden), rate)
+
+
+class Blocks(nn.Sequential):
+    """On a CPU, the papers' dropout of one half runs through kernels made for it."""
+
+    def __init__(self, width: int, depth: int, rate: float) -> None:
+        super().__init__(*(Block(width, rate) for _ in range(depth)))
+        self.rate = rate
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.training and self.rate == 0.5 and x.device.type == "cpu":
+            from .kernels.blocks import run_blocks
+
+            return run_blocks(self, x, HEADS)
+        return super().forward(x)
 
 
 class Tokens(nn.Module):
@@ -71,7 +57,7 @@ class Tokens(nn.Module):
     def __init__(self, count: int, width: int, depth: int, rate: float, spread: float) -> None:
         super().__init__()
         self.positions = nn.Parameter(spread * torch.randn(count, width))
-        self.blocks = nn.Sequential(*(Block(width, rate) for _ in range(depth)))
+        self.blocks = Blocks(width, depth, rate)
 
     def forward(self, x: Tensor) -> Tensor:
         return self.blocks(x + self.positions)
@@ -102,6 +88,34 @@ class PatchEncoder(nn.Module):
         x = self.embed(to_patches(x, self.patch))
         x = torch.cat([self.class_token.expand(len(x), -1, -1), x], dim=1)
         return self.head(self.norm(self.tokens(x).mean(dim=1)))
+
+
+class PointwiseEncoder(nn.Module):
+    """Positions added to the series, a token for each step, blocks, and a linear map of them all.
+
+    Nothing mixes time steps before the blocks, unless a long series needs a `patch` above 1.
+    """
+
+    def __init__(
+        self,
+        length: int,
+        channels: int,
+        outputs: int,
+        patch: int,
+        width: int,
+        depth: int,
+        rate: float,
+    ) -> None:
+        super().__init__()
+        self.patch = patch
+        self.positions = nn.Parameter(torch.zeros(length, channels))
+        self.embed = nn.Linear(patch * channels, width)
+        self.blocks = Blocks(width, depth, rate)
+        self.head = nn.Linear(math.ceil(length / patch) * width, outputs)
+
+    def forward(self, x: Tensor) -> Tensor:
+        tokens = self.embed(to_patches(x + self.positions, self.patch))
+        return self.head(self.blocks(tokens).flatten(1))
 
 
 class TokenDecoder(nn.Module):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+import torch
 
 import gaussgan_lib as gg
-from gaussgan_lib.models.tts_gan import TTSGAN
-from gaussgan_lib.series import Schema
+from gaussgan_lib.nn.transformer import PointwiseEncoder
 
 
 @pytest.fixture(scope="module")
@@ -11,11 +11,12 @@ def encoder(motion):
     return gg.fit("gaussian_gan", motion.train[::3], profile="smoke", progress=False)
 
 
-def test_tts_gan_has_the_published_number_of_weights(motion):
-    model = TTSGAN(TTSGAN.configure("paper"), Schema.of(motion.train), 0, "paper")
-    learners = model.prepare(motion.train)[0].learners
-    sizes = {name: sum(p.numel() for p in each.parameters) for name, each in learners.items()}
-    assert sizes == {"generator": 32_353, "discriminator": 125_651}
+def test_the_papers_encoder_mixes_no_time_steps_before_its_blocks():
+    encoder, x = PointwiseEncoder(150, 3, 16, 1, 10, 4, 0.5).eval(), torch.zeros(2, 150, 3)
+    x[1, 70], tokens = 1, []
+    encoder.blocks.register_forward_pre_hook(lambda _, inputs: tokens.extend(inputs[0]))
+    encoder(x)
+    assert (tokens[0] != tokens[1]).any(dim=1).nonzero().tolist() == [[70]]
 
 
 def test_the_gaussian_gan_keeps_its_lowest_s(encoder, motion):

@@ -8,6 +8,8 @@ import gaussgan_lib as gg
 from gaussgan_lib.errors import TrainingDiverged
 from gaussgan_lib.models.checkpoint import Checkpoint
 from gaussgan_lib.models.registry import model_class
+from gaussgan_lib.models.storage import read_model
+from gaussgan_lib.nn.learner import Learner
 from gaussgan_lib.nn.loop import Tick, batches
 from gaussgan_lib.series import Schema
 
@@ -65,6 +67,24 @@ def test_an_interrupted_training_continues_to_the_same_model(name, train, tmp_pa
     assert saves == list(unbroken.history.index[1:])  # no epoch was trained twice
 
 
+@pytest.mark.parametrize("name", ["tts_gan", "statd2gan"])
+def test_ctrl_c_within_an_epoch_keeps_those_before_it(name, train, tmp_path, monkeypatch):
+    unbroken, update, updates = fit(name, train), Learner.update, []
+
+    def interrupt_the_fifteenth(learner):
+        update(learner)
+        updates.append(learner)
+        if len(updates) == 15:
+            raise KeyboardInterrupt
+
+    monkeypatch.setenv("GAUSSGAN_CHECKPOINT_SECONDS", "3600")
+    monkeypatch.setattr(Learner, "update", interrupt_the_fifteenth)
+    with pytest.raises(KeyboardInterrupt):
+        fit(name, train, checkpoint=tmp_path / "checkpoint")
+    assert read_model(tmp_path / "checkpoint")[1]["epochs"].tolist() == [0, 1, 2]
+    assert_same_state(fit(name, train, checkpoint=tmp_path / "checkpoint"), unbroken)
+
+
 def test_a_checkpoint_of_another_training_is_refused_and_kept(train, tmp_path):
     path = tmp_path / "checkpoint"
     fit("rcgan", train, checkpoint=path)
@@ -114,11 +134,48 @@ def test_the_paper_profile_trains(name, weather):
     model = cls(cls.configure("paper", **short), Schema.of(train), 0, "paper")
     plan, examples = model.prepare(train)
     before = [weight.clone() for weight in model.net.parameters()]
-    # A tensor made without naming the model's device would land on "meta" and fail, as on a GPU.
-    with torch.device("meta"):
-        for phase in plan.phases:
-            assert all(map(torch.isfinite, phase.step(batches(examples, 4), Tick(0, 0)).values()))
+    for phase in plan.phases:
+        assert all(map(torch.isfinite, phase.step(batches(examples, 4), Tick(0, 0)).values()))
     assert not any(map(torch.equal, before[:1], model.net.parameters()))
+
+
+def lstm_weights(inputs, width, layers, gates=4):
+    return gates * width * (inputs + width + 2 + (layers - 1) * (2 * width + 2))
+
+
+def gru_weights(inputs, layers, outputs):
+    return lstm_weights(inputs, 64, layers, gates=3) + 65 * outputs
+
+
+# The first paper's counts are those of its authors' networks; the others follow from the recipes.
+WEIGHTS = {
+    "tts_gan": {"generator": 32_353, "discriminator": 125_651},
+    "gaussian_gan": {"generator": 29_826, "discriminator": 123_401},
+    "statd2gan": {
+        "generator": lstm_weights(128, 512, 3) + 513 * 11,
+        "temporal": lstm_weights(11, 256, 2) + 257,
+        "stat": lstm_weights(11, 512, 3) + 513,
+        "sorted": 128 * (11 * 5 + 1) + 64 * (128 * 3 + 1) + 65,
+    },
+    "rcgan": {
+        "generator": lstm_weights(32, 128, 2) + 129 * 11,
+        "discriminator": lstm_weights(11, 128, 2) + 129,
+    },
+    "timegan": {
+        "autoencoder": gru_weights(11, 3, 64) + gru_weights(64, 3, 11),
+        "supervisor": gru_weights(64, 2, 64),
+        "generator": gru_weights(32, 3, 64) + gru_weights(64, 2, 64),
+        "discriminator": gru_weights(64, 3, 1),
+    },
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_paper_profile_has_the_papers_numbers_of_weights(name, motion, weather):
+    cls, train = model_class(name), (motion if "_" in name else weather).train[:20]
+    plan, _ = cls(cls.configure("paper"), Schema.of(train), 0, "paper").prepare(train)
+    found = {key: sum(map(torch.numel, each.parameters)) for key, each in plan.learners.items()}
+    assert found == WEIGHTS[name]
 
 
 def test_a_checkpoint_is_not_taken_for_a_model(train, tmp_path):

@@ -8,6 +8,7 @@ from gaussgan_lib.models.statd2gan import StatD2GAN
 from gaussgan_lib.models.statd2gan.config import Config, Schedule
 from gaussgan_lib.models.statd2gan.losses import evolve, marginal_loss, physics_loss
 from gaussgan_lib.models.statd2gan.networks import MomentCritic, RankCritic, SortedCritic
+from gaussgan_lib.models.statd2gan.trainer import Trainer
 from gaussgan_lib.nn.scaling import Scaler
 from gaussgan_lib.papers.arms import ARMS
 from gaussgan_lib.series import Schema
@@ -44,12 +45,25 @@ def test_samples_are_physical(arms):
 
 
 def test_one_replicator_step_by_hand_and_its_limit():
-    distances = torch.tensor([-2.0, 1.0, 1.0])
+    distances = torch.tensor([[-3.0, 2.0, 1.0], [1.0, 0.0, -1.0]])  # mean sizes 2, 1 and 1
     weights = evolve(torch.ones(3), distances)
     torch.testing.assert_close(weights, torch.tensor([1.005, 0.9975, 0.9975]))
     for _ in range(500):
         weights = evolve(weights, distances)
     torch.testing.assert_close(weights, torch.tensor([1.8, 0.6, 0.6]))
+
+
+def test_the_generator_steps_under_the_weights_of_its_own_batch(weather, monkeypatch):
+    seen, loss = [], Trainer.generator_loss
+
+    def note_weights(trainer, *arguments):
+        seen.append(trainer.critics["stat"].weight.item())
+        return loss(trainer, *arguments)
+
+    monkeypatch.setattr(Trainer, "generator_loss", note_weights)
+    model = gg.fit("statd2gan", weather.train[:20, :14], profile="smoke", progress=False)
+    assert seen == model.history["weight_stat"].dropna().tolist()
+    assert seen[0] != 1
 
 
 def test_the_schedule_is_the_papers():

@@ -8,10 +8,8 @@ from torch.nn.utils import parameters_to_vector
 
 from gaussgan_lib.models.registry import model_class
 from gaussgan_lib.models.statd2gan.networks import LSTMCritic
-from gaussgan_lib.nn import transformer
 from gaussgan_lib.nn.learner import Learner
 from gaussgan_lib.nn.loop import Tick, batches
-from gaussgan_lib.nn.lstm import LSTM
 from gaussgan_lib.nn.penalty import difference_penalty, exact_penalty
 from gaussgan_lib.nn.sorting import quantiles, sort
 from gaussgan_lib.series import Schema
@@ -49,44 +47,15 @@ def test_sort_and_quantiles():
     assert error(*(gradient((y * weights).sum(), [x]) for y in (fast, plain))) < 1e-6
 
 
-@pytest.mark.parametrize("rate", [0.1, 0.5])
-def test_dropout_drops_its_share_independently_and_keeps_the_mean(rate):
-    dropped = transformer.dropout(torch.ones(100_003), rate)
-    assert (dropped == 0).float().mean() == pytest.approx(rate, abs=0.007)
-    assert dropped.mean() == pytest.approx(1, abs=0.012)
-    eight_to_a_word = dropped[:100_000].reshape(-1, 8).T
-    assert (eight_to_a_word.corrcoef() - torch.eye(8)).abs().max() < 0.04
-
-
-@pytest.mark.parametrize("rate", [0, 0.5])
-def test_attention_given_the_same_mask(rate, monkeypatch):
-    inputs = [torch.randn(7, 5, 150, 2, requires_grad=True) for _ in range(3)]
-    mask = (torch.rand(5, 150, 150) >= rate).float()
-    monkeypatch.setattr(transformer, "keep_mask", lambda like, rate: mask)
-    monkeypatch.setattr(plain_recipes.F, "dropout", lambda x, rate: x * mask / (1 - rate))
-    fast, plain = (
-        gradient(attend(*inputs, 0.3, rate).square().sum(), inputs)
-        for attend in (transformer.attend, plain_recipes.attend)
-    )
-    assert error(fast, plain) < 1e-5
-
-
-@pytest.mark.parametrize("frozen", [False, True])
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.02)])
-def test_unrolled_lstm(dtype, tolerance, frozen):
-    lstm, x = LSTM(5, 16, 2).requires_grad_(not frozen), torch.randn(6, 40, 5, requires_grad=True)
-    for inputs in [[x]] if frozen else [[x], list(lstm.parameters())]:
-        fast = gradient(lstm.unrolled(x.to(dtype)).float().square().sum(), inputs)
-        assert error(fast, gradient(lstm(x)[0].square().sum(), inputs)) < tolerance
-
-
 @pytest.mark.parametrize("gain", [1, 4])
 def test_penalty_by_differences(gain):
     critic, x = LSTMCritic(11, 1, 32, 2).eval(), torch.randn(8, 48, 11)
     with torch.no_grad():
         for weight in critic.lstm.parameters():
             weight *= gain  # from the flat critic of the first step to a steep one
-    fast, plain = difference_penalty(critic, x), exact_penalty(critic, x)
+    fast = difference_penalty(critic, x)
+    with plain_recipes.stock_operations():
+        plain = exact_penalty(critic, x)
     torch.testing.assert_close(fast, plain)
     assert error(*(gradient(loss, list(critic.parameters())) for loss in (fast, plain))) < 2e-3
 
@@ -131,7 +100,7 @@ def test_whole_least_squares_step(name, motion):
     ],
 )
 def test_whole_statd2gan_step(phase, tick, arm, mixed_precision, weather):
-    train = weather.train[::20, :24]
+    train = weather.train[::20, :32]
     sizes = dict.fromkeys(["generator", "temporal", "stat"], (16, 2))
     model, plan, examples = prepared(
         "statd2gan", train, "paper", arm=arm, mixed_precision=mixed_precision, **sizes

@@ -7,9 +7,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
-from ...nn.lstm import LSTM
 from ...nn.patches import patch_size, to_patches
+from ...nn.recurrent import states_of
 from ...nn.sorting import quantiles, sort
+from ...physics import circular_pairs
 from ...series import Schema
 from .config import Config
 
@@ -30,10 +31,10 @@ class LSTMGenerator(nn.Module):
     def __init__(self, schema: Schema, config: Config) -> None:
         super().__init__()
         length, self.channels = schema.shape
-        self.pairs = schema.columns.circles
+        self.pairs = circular_pairs(schema.channels)
         patch = patch_size(length, 1, config.most_tokens)
         self.tokens, self.knots = math.ceil(length / patch), min(config.knots, patch)
-        self.lstm = LSTM(config.noise, *config.generator)
+        self.lstm = nn.LSTM(config.noise, *config.generator, batch_first=True)
         self.head = linear(config.generator[0], self.knots * self.channels)
         joins = None
         if patch > 1:
@@ -50,7 +51,7 @@ class LSTMGenerator(nn.Module):
         return self.decode(self.noise(count))
 
     def decode(self, noise: Tensor) -> Tensor:
-        states = self.lstm.states(noise[:, None].expand(-1, self.tokens, -1))
+        states = states_of(self.lstm, noise[:, None].expand(-1, self.tokens, -1))
         x = self.head(states).reshape(len(noise), -1, self.channels).mT.contiguous()
         columns = list((x if self.joins is None else x @ self.joins).float().unbind(1))
         for sine, cosine in self.pairs:
@@ -63,11 +64,11 @@ class LSTMCritic(nn.Module):
     def __init__(self, channels: int, patch: int, width: int, layers: int) -> None:
         super().__init__()
         self.patch = patch
-        self.lstm = LSTM(patch * channels, width, layers)
+        self.lstm = nn.LSTM(patch * channels, width, layers, batch_first=True)
         self.head = linear(width, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        states = self.lstm.states(to_patches(x, self.patch))
+        states = states_of(self.lstm, to_patches(x, self.patch))
         return self.head(states[:, -1])[:, 0]
 
 

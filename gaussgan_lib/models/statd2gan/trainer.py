@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
-from ...nn.device import mixed_precision
-from ...nn.learner import Learner
+from ...nn.device import full_float32_recurrence, mixed_precision
+from ...nn.learner import Learner, frozen
 from ...nn.loop import Losses, Phase, Plan, Tick
 from ...nn.penalty import difference_penalty, exact_penalty
 from ...nn.scaling import Scaler
@@ -64,37 +65,44 @@ class Trainer:
 
     def warm_up(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
         real = next(batches)
-        fake = self.forge(len(real), 0)
+        fake = self.generate(len(real), 0)
         physics = physics_loss(fake, self.scaler, self.constraints)
         loss = physics + marginal_loss(real, fake, self.levels)
         return {"generator": self.learners["generator"].descend(loss)}
 
-    # TF32, cuDNN's default, is too coarse for the differences in the gradient penalty.
-    @torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
     def play(self, batches: Iterator[Tensor], tick: Tick) -> Losses:
         real, schedule = next(batches), Schedule.at(tick.epoch, self.config)
-        distances = {}
-        for _ in range(schedule.critic_steps):
-            with torch.no_grad():
-                fake = self.forge(len(real), schedule.tripled_noise_share)
-            for kind, critic in self.critics.items():
-                penalised = tick.step % PENALTY_EVERY == 0
-                loss, distances[kind] = self.critic_loss(critic.network, real, fake, penalised)
-                self.learners[kind].descend(loss)
-
-        self.learners["generator"].rate = schedule.generator_rate
-        losses = {
-            "generator": self.learners["generator"].descend(self.generator_loss(real, schedule))
-        }
+        penalised = tick.step % PENALTY_EVERY == 0
+        distances = torch.stack(
+            [self.train_critics(real, schedule, penalised) for _ in range(schedule.critic_steps)]
+        )
         weights = torch.stack([critic.weight for critic in self.critics.values()])
         if self.arm.evolving_weights:
-            weights = evolve(weights, torch.stack(list(distances.values())))
-        for (kind, critic), weight in zip(self.critics.items(), weights, strict=True):
-            critic.weight.copy_(weight)
-            losses |= {f"distance_{kind}": distances[kind], f"weight_{kind}": weight}
-        return losses
+            weights = evolve(weights, distances)
+        losses = {}
+        for index, (kind, critic) in enumerate(self.critics.items()):
+            critic.weight.copy_(weights[index])
+            losses[f"distance_{kind}"] = distances[:, index].mean()
+            losses[f"weight_{kind}"] = weights[index]
 
-    def forge(self, count: int, tripled_share: float) -> Tensor:
+        generator = self.learners["generator"]
+        generator.rate = schedule.generator_rate
+        return losses | {"generator": generator.descend(self.generator_loss(real, schedule))}
+
+    def train_critics(self, real: Tensor, schedule: Schedule, penalised: bool) -> Tensor:
+        """One step of each critic; their Wasserstein estimates."""
+        with torch.no_grad():
+            fake = self.generate(len(real), schedule.tripled_noise_share)
+        distances = []
+        # TF32, cuDNN's default, is too coarse for the differences in the gradient penalty.
+        with full_float32_recurrence() if penalised else nullcontext():
+            for kind, critic in self.critics.items():
+                loss, distance = self.critic_loss(critic.network, real, fake, penalised)
+                self.learners[kind].descend(loss)
+                distances.append(distance)
+        return torch.stack(distances)
+
+    def generate(self, count: int, tripled_share: float) -> Tensor:
         noise = self.generator.noise(count)
         noise[: int(count * tripled_share)] *= 3
         with mixed_precision(self.device, self.config.mixed_precision):
@@ -119,12 +127,11 @@ class Trainer:
             return loss, distance.detach()
 
     def generator_loss(self, real: Tensor, schedule: Schedule) -> Tensor:
-        fake = self.forge(len(real), schedule.tripled_noise_share)
+        fake = self.generate(len(real), schedule.tripled_noise_share)
         loss = 0.1 * physics_loss(fake, self.scaler, self.constraints)
         for critic in self.critics.values():
-            critic.requires_grad_(False)
-            loss = loss - critic.weight * self.score(critic.network, fake).mean()
-            critic.requires_grad_(True)
+            with frozen(critic):
+                loss = loss - critic.weight * self.score(critic.network, fake).mean()
         if self.arm.auxiliary_losses and schedule.marginal_weight:
             loss = loss + schedule.marginal_weight * marginal_loss(real, fake, self.levels)
         return loss
