@@ -25,6 +25,7 @@ _HOMES = {
     "fit": "models.registry",
     "load": "models.registry",
     "spoil": "evaluation.defects",
+    "generate": "generation",
     "evaluate": "report",
 }
 _MODULES = ("plots", "runs", "tables", "widgets")

@@ -10,7 +10,7 @@ from .units import standard_unit
 from .variables import Variable, implied_unit, variable_in
 
 MOST_BROKEN = 0.02  # the share of real values that may break a rule which still counts
-CHECKED_ROWS = 20_000
+CHECKED_ROWS = 5000
 OFF_CIRCLE = 0.02  # how far rounding may move a sine and its cosine from the unit circle
 
 
@@ -22,6 +22,11 @@ class Column:
     variable: Variable
     place: str
     unit: str  # as `variable.units` spells it, or "" where it is not known
+
+    @property
+    def quantity(self) -> str:
+        """Its name whatever the channel is called: "temperature", or "trento_precipitation"."""
+        return f"{self.place}_{self.variable.name}" if self.place else self.variable.name
 
     @property
     def conversion(self) -> tuple[float, float]:
@@ -65,7 +70,7 @@ class Order:
 
 
 class Columns:
-    """The known variables among some channels, by name alone. `columns_of` also checks values.
+    """The known variables among some channels, by name alone. `Schema.columns` also checks values.
 
     Iterating gives each `Column`, in the order of the channels.
     """
@@ -133,7 +138,7 @@ class Columns:
 
 def _fits(column: Column, recorded: np.ndarray) -> bool:
     variable, values = column.variable, column.to_standard(recorded[np.isfinite(recorded)])
-    if not len(values):
+    if not len(values) or (len(variable.name) == 1 and not column.unit):  # V is as often volts
         return False
     if variable.angle:  # under half a turn, it is in some other unit or never wraps
         return bool(column.unit) and 180 < np.ptp(values) <= 360

@@ -7,6 +7,7 @@ their coordinates and attributes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from .errors import InputError
 from .units import require_same_units
 
 DIMS = ("sequence", "time", "channel")
+EPOCH = np.datetime64("1970-01-01", "us")
 JITTER = 0.05  # how far from a step two stamps may be and still count as neighbours
 
 
@@ -61,6 +63,28 @@ def step_of(series: xr.DataArray) -> float | None:
     return series.attrs.get("step_seconds")  # of files that version 0.1 wrote
 
 
+def seconds_of(series: xr.DataArray) -> np.ndarray | None:
+    """The time of each step since 1970, as (time,) or (sequence, time); None if undated."""
+    if "time" in series.coords and series["time"].dtype.kind == "M":
+        return to_seconds(series["time"].values)
+    if has_starts(series) and (step := step_of(series)):
+        starts = to_seconds(restarted(series)["start"].values)
+        return starts[:, None] + np.arange(series.sizes["time"]) * step
+    return None
+
+
+def has_starts(sequences: xr.DataArray) -> bool:
+    return "start" in sequences.coords and sequences["start"].dtype.kind == "M"
+
+
+def to_seconds(time: np.ndarray) -> np.ndarray:
+    return (time.astype("datetime64[us]") - EPOCH) / np.timedelta64(1, "s")
+
+
+def to_time(seconds: np.ndarray) -> np.ndarray:
+    return EPOCH + np.round(seconds * 1e6).astype("timedelta64[us]")
+
+
 def with_step(series: xr.DataArray, seconds: float | None) -> xr.DataArray:
     if not seconds:
         return series
@@ -71,7 +95,7 @@ def restarted(sequences: xr.DataArray) -> xr.DataArray:
     """After a slice such as `[:, 6:]`, `start` is again the stamp of the first step."""
     if "elapsed" not in sequences.coords or not (skipped := sequences["elapsed"].values.min()):
         return sequences
-    if "start" in sequences.coords and sequences["start"].dtype.kind == "M":
+    if has_starts(sequences):
         later = sequences["start"].variable + np.timedelta64(round(skipped * 1e6), "us")
         sequences = sequences.assign_coords(start=later)
     return with_step(sequences, step_of(sequences))
@@ -162,6 +186,7 @@ class Schema:
     length: int
     step_seconds: float | None
     source: str
+    known: list[int]  # the channels that hold known variables
 
     @classmethod
     def of(cls, sequences: xr.DataArray) -> Self:
@@ -171,7 +196,12 @@ class Schema:
             sequences.sizes["time"],
             step_of(sequences),
             source_of(sequences),
+            [column.index for column in columns_of(sequences)],
         )
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns(self.channels, self.units, self.known)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -193,7 +223,7 @@ class Schema:
         elif set(self.channels) <= set(names):
             data = data if names == self.channels else data.sel(channel=self.channels)
         else:
-            raise InputError(self._describe_mismatch(data, what))
+            raise InputError(self.describe_mismatch(data, what))
         if data.sizes["time"] != self.length:
             raise InputError(
                 f"The {what} has sequences of {data.sizes['time']} steps, "
@@ -204,7 +234,7 @@ class Schema:
         require_same_units(units, units_by_channel(data), what)
         return data.assign_coords(units=("channel", self.units))
 
-    def _describe_mismatch(self, data: xr.DataArray, what: str) -> str:
+    def describe_mismatch(self, data: xr.DataArray, what: str) -> str:
         names, count = channels_of(data), len(self.channels)
         if data.shape[1:] == (count, self.length) and count != self.length:
             return (

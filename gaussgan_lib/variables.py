@@ -180,7 +180,9 @@ VARIABLES = [
     Variable(
         "diffuse_radiation", units.IRRADIANCE, "dhi", NON_NEGATIVE, amount=True, follows_sun=True
     ),
-    Variable("longwave_radiation", units.IRRADIANCE, "ghi_infrared thermal_radiation"),
+    Variable(
+        "longwave_radiation", units.IRRADIANCE, "ghi_infrared thermal_radiation", NON_NEGATIVE
+    ),
 ]
 
 

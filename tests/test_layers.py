@@ -14,7 +14,7 @@ LAYERS = [
     "metrics postprocess nn",
     "models evaluation",
     "plots experiments reproduction runs tables",
-    "widgets report sweep",
+    "generation widgets report sweep",
     "cli",
 ]
 LAYER_OF = {name: level for level, names in enumerate(LAYERS) for name in names.split()}

@@ -20,13 +20,13 @@ import pandas as pd
 
 import gaussgan_lib as gg
 from gaussgan_lib.evaluation.judge import Judge
-from gaussgan_lib.physics import CHANNELS, scalar_channels
+from gaussgan_lib.series import columns_of
 
 
 def two_arrays() -> list[np.ndarray]:
     """1,000 × 168 × 7 each, of simulated weather, sharing no step."""
     draws = (gg.weather("simulated", (1990, 2011), stride=168, seed=seed) for seed in (0, 1))
-    return [draw.train.values[:1000][..., scalar_channels(CHANNELS)].copy() for draw in draws]
+    return [draw.train.values[:1000][..., columns_of(draw.train).scalars].copy() for draw in draws]
 
 
 def arrays():

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import os
 import sys
 import traceback
 import warnings
@@ -20,7 +21,7 @@ COMMANDS = {
     "claims": (claims, "say which of the papers' claims a sweep's table bears out"),
 }
 # 1 and 3 are verdicts, so no failure may end with them.
-BAD_INPUT, CRASHED, INTERRUPTED = 2, 4, 130
+BAD_INPUT, CRASHED, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -43,7 +44,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             _hurry()
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: print(message, file=sys.stderr)
-            return args.run(args)
+            status = args.run(args)
+        _flush()
+        return status
+    except BrokenPipeError:
+        _flush()
+        return PIPE_CLOSED
     except InputError as error:
         return _fail(error, BAD_INPUT)
     except TrainingDiverged as error:
@@ -62,6 +68,14 @@ def _hurry() -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # nor is there a need to collect on the way out
     sys.modules.setdefault("dask", None)  # type: ignore[arg-type]  # xarray would load it unasked
+
+
+def _flush() -> None:
+    """If the reader has gone, as `head` does, Python would complain of the rest on its way out."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: object, status: int) -> int:

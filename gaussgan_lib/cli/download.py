@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from .inputs import commas
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -11,6 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a site such as bergen, LAT,LON (after -- if it is negative), unimib or motionsense",
     )
     parser.add_argument("--years", nargs=2, type=int, metavar=("FIRST", "LAST"))
+    parser.add_argument(
+        "--extra", default=[], metavar="A,B", type=commas, help="such as precipitation,radiation"
+    )
     parser.add_argument(
         "--provider",
         choices=["cds", "open-meteo"],
@@ -22,5 +27,6 @@ def run(args: Namespace) -> int:
     from ..data.download import download
 
     for name in args.names:
-        print(f"{name}: {download(name, args.years, args.provider) or 'needs no download'}")
+        path = download(name, args.years, args.provider, args.extra)
+        print(f"{name}: {path or 'needs no download'}")
     return 0

@@ -1,6 +1,7 @@
 """gaussgan evaluate REAL SYNTHETIC"""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from . import inputs
 
@@ -19,19 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..data.pairing import pair
-    from ..data.read import read
-    from ..files import whole_file
     from ..report import evaluate
 
-    if args.html:
-        inputs.require_new(args.html, args.real, args.synthetic)
-    options = inputs.reading_options(args)
-    real = read(inputs.real_files(args.real, args.synthetic), **options)
-    synthetic = read(args.synthetic, **options, like=real)
-    report = evaluate(*pair(real, synthetic, args.length, args.stride, args.weather))
-    if args.html:
-        with whole_file(args.html) as draft:
-            draft.write_text(report.to_html(), encoding="utf-8")
-    print(report.to_json() if args.json else report)
+    options = inputs.given(args)
+    as_json = options.pop("json", False)
+    report = evaluate(options.pop("real"), **options)
+    with suppress(BrokenPipeError):  # the verdict stands, though `head` has seen enough
+        print(report.to_json() if as_json else report)
     return EXIT_STATUS[report.verdict]

@@ -1,7 +1,7 @@
 """How a user's file looked, so that results can be given back in the same form."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -60,7 +60,7 @@ class Layout:
         return time.dt.tz_localize("UTC").dt.tz_convert(self.timezone)
 
     def to_json(self) -> str:
-        return json.dumps({"version": FORMAT_VERSION, **asdict(self)}, default=str)
+        return json.dumps({"version": FORMAT_VERSION, **vars(self)}, default=str)
 
     @classmethod
     def of(cls, series: xr.DataArray) -> Self | None:

@@ -4,6 +4,7 @@ A date keeps its month and day. The days of February that the real year lacks sh
 with it, in equal parts, so that every stamp has a place of its own and can be told again.
 """
 
+import cftime
 import numpy as np
 
 COMMON_YEAR = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
@@ -12,17 +13,27 @@ MONTH_LENGTHS = {
     "all_leap": np.array([31, 29, *COMMON_YEAR[2:]]),
     "360_day": np.full(12, 30),
 }
+CLOCK_UNITS = "seconds since 1970-01-01"
 ONE_DAY, ONE_MONTH = np.timedelta64(86_400 * 10**6, "us"), np.timedelta64(1, "M")
 
 
-def real_dates(month: np.ndarray, into_month: np.ndarray, calendar: str) -> np.ndarray:
-    """The stamps for a model's dates, each given as a month and the time since its start."""
+def from_cftime(dates: list[cftime.datetime]) -> np.ndarray:
+    """Stamps for dates of any calendar and century."""
+    calendar = dates[0].calendar
+    month = np.array([12 * (it.year - 1970) + it.month - 1 for it in dates], "datetime64[M]")
+    seconds = [((it.day - 1) * 24 + it.hour) * 3600 + it.minute * 60 + it.second for it in dates]
+    into_month = np.array(seconds, "timedelta64[s]").astype(ONE_DAY.dtype)
+    if calendar not in MONTH_LENGTHS:
+        # Julian leap days would be lost, so all but monthly dates count from the first.
+        elapsed = (np.array(dates) - dates[0]).astype(ONE_DAY.dtype)
+        is_monthly = len(np.unique(month)) == len(np.unique(elapsed))
+        return month + into_month if is_monthly else month[0] + into_month[0] + elapsed
     last_day, sharing = _last_day(month, calendar)
     return month + np.minimum(into_month, last_day + (into_month - last_day) // sharing)
 
 
 def model_clock(time: np.ndarray, calendar: str | None) -> np.ndarray | None:
-    """The time since 1970 in `calendar`; None unless the stamps keep to that calendar.
+    """The seconds since 1970 in `calendar`; None unless the stamps keep to that calendar.
 
     A series that was generated from a model's record has the real calendar's days.
     """
@@ -33,8 +44,9 @@ def model_clock(time: np.ndarray, calendar: str | None) -> np.ndarray | None:
     into_month = np.maximum(time - month, last_day + (time - month - last_day) * sharing)
     year, number = np.divmod(month.astype(int), 12)
     clock = (year * lengths.sum() + np.cumsum([0, *lengths])[number]) * ONE_DAY + into_month
-    has_the_days = (into_month < lengths[number] * ONE_DAY).all()
-    return clock if has_the_days and _uneven_steps(clock) <= _uneven_steps(time) else None
+    if (into_month >= lengths[number] * ONE_DAY).any() or _uneven(clock) > _uneven(time):
+        return None
+    return clock / np.timedelta64(1, "s")
 
 
 def _last_day(month: np.ndarray, calendar: str) -> tuple[np.ndarray, np.ndarray]:
@@ -44,5 +56,6 @@ def _last_day(month: np.ndarray, calendar: str) -> tuple[np.ndarray, np.ndarray]
     return (days - 1) * ONE_DAY, 1 + np.maximum(surplus, 0)
 
 
-def _uneven_steps(time: np.ndarray) -> int:
-    return np.count_nonzero(np.diff(time, 2))
+def _uneven(time: np.ndarray) -> int:
+    """How often the step changes."""
+    return int(np.count_nonzero(np.diff(time, 2)))

@@ -1,89 +1,99 @@
-"""Putting a synthetic file beside a real one: the same channels, units and windows."""
+"""The way in: real data as a split, and synthetic data in its channels."""
 
+import copy
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..physics import CHANNELS, is_weather
+from ..papers.statd2gan import CHANNELS
+from ..physics import HOUR, TENDENCY_SPAN
 from ..series import (
+    Schema,
+    as_sequences,
     channels_of,
-    labelled,
     require_step,
+    seconds_of,
     step_of,
     units_by_channel,
-    units_of,
     unnamed_channels,
 )
 from ..units import require_same_units
+from .conversion import say_left_out
+from .layout import Layout, zone_of
+from .read import read
+from .read.files import find_files, is_files
 from .read.options import plain
-from .split import Split, split
-from .steps import is_dated, on_grid
-from .weather_columns import eleven_channels, lacking, weather_names
-from .windows import choose_window, cut, cut_each, whole_length
-
-TENDENCY_HOURS = 3
+from .split import Split, is_read, split
+from .steps import on_grid
+from .weather_columns import eleven_channels, extra_units, holds_weather, to_own_columns
+from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
 
 log = logging.getLogger(__name__)
 
 
-def as_weather_if_it_is(series: xr.DataArray, weather: bool | None) -> xr.DataArray:
-    """The eleven channels if asked for or, by default, if they determine every column."""
-    channels = channels_of(series)
-    names = weather_names(channels)
-    loses_nothing = len(names) == len(channels) and not {"sea", "surface"} <= set(names)
-    if weather is None and loses_nothing and not lacking(channels):
-        try:
-            return eleven_channels(series)
-        except InputError as error:
-            log.warning(f"{error} The columns are taken as they are.")
-    return eleven_channels(series) if weather else series
+def read_real(
+    real: Any, weather: bool | None = False, extra: Sequence[str] = (), **options: Any
+) -> tuple[xr.DataArray, xr.DataArray]:
+    """The data in its own columns, and in the channels that are modelled or judged."""
+    own = real if is_read(real) and not options else read(real, **options)
+    if extra and not weather:
+        raise InputError("extra= (--extra) adds to weather=True (--weather). Give both or neither.")
+    return own, eleven_channels(own, extra=extra_units(extra, own)) if weather else own
 
 
 def pair(
-    real: xr.DataArray,
-    synthetic: xr.DataArray,
+    real: Any,
+    synthetic: Any,
     length: int | None = None,
     stride: int | None = None,
-    weather: bool | None = None,
+    *,
+    weather: bool | None = False,
+    extra: Sequence[str] = (),
+    groups: Any = None,
+    **options: Any,
 ) -> tuple[Split, xr.DataArray]:
-    """The split real data and the synthetic windows, from two results of `read`."""
-    theirs = channels_of(synthetic)
-    is_timed = is_dated(synthetic) or "start" in synthetic.coords
-    if weather is None and is_weather(theirs) and not lacking(channels_of(real)):
-        weather = True
-    elif weather is None and not is_weather(theirs) and (lacking(theirs) or not is_timed):
-        weather = False
-    real = as_weather_if_it_is(real, weather)
-    data = split(real, whole_length(synthetic) if length is None else length, stride)
-    if _lacks_first_tendencies(synthetic, data.train):
-        for windows in (data.train, data.test):  # so that none is compared
-            windows.values[:, :TENDENCY_HOURS, -1] = 0
-    return data, windows_like(synthetic, data)
+    """The split real data, and the synthetic data in its channels, order and units.
 
-
-def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
-    """A synthetic record or set of sequences, cut as the real data was."""
-    synthetic = on_grid(synthetic) if synthetic.ndim == 2 else synthetic
-    require_step(synthetic, step_of(data.train))
-    first_tendencies = data.train.values[:, :TENDENCY_HOURS, -1]
-    if _lacks_first_tendencies(synthetic, data.train) and first_tendencies.any():
-        raise InputError(
-            "A file of separate weather windows cannot hold their first pressure tendencies. "
-            "Pass the samples themselves, or judge the file with `gaussgan evaluate`."
-        )
-    if _is_unconverted_weather(synthetic, data.train):
-        synthetic = _synthetic_weather(synthetic, data.train.attrs.get("pressure_level"))
-    synthetic = _with_channels_of(synthetic, data.train)
-    length, stride = choose_window(data.train, data.train.sizes["time"], data.stride)
-    if synthetic.ndim == 2:
-        windows = cut(on_grid(synthetic), length, stride)
+    The synthetic data is not cut. A record stays (time, channel), with its dates, gaps and
+    `position`, and in the real data's zone; sequences may be longer than the real windows.
+    """
+    options = {name: it for name, it in options.items() if it is not None}
+    if isinstance(real, Split):
+        if length or stride or weather or extra or groups is not None:
+            raise InputError(
+                "The real data is a Split, whose windows and channels are chosen already. "
+                "Leave out length, stride, groups, weather and extra, or pass the record itself."
+            )
+        data, series = real, _read_synthetic(synthetic, real.train, options)
     else:
-        windows = cut_each(synthetic, length, stride)
+        own, judged = read_real(_apart(real, synthetic), weather, extra, **options)
+        series = _read_synthetic(synthetic, own, options)
+        length = _own_length(series, judged) if length is None else length
+        data = split(judged, length, stride, groups=groups)
+    series = on_grid(series) if series.ndim == 2 else series
+    require_step(series, step_of(data.train))
+    series = _spelt_like(series, data.train)
+    if _needs_converting(series, data.train):
+        series = _converted(series, data.train)
+        data = _without_first_tendencies(data, series)
+    return data, _in_zone(_selected(series, data.train), zone_of(data.train))
+
+
+def windows_like(series: xr.DataArray, data: Split) -> xr.DataArray:
+    """What `pair` gave, cut as the real data was."""
+    length, stride = choose_window(data.train, data.train.sizes["time"], data.stride)
+    if series.ndim == 3 and series.sizes["time"] <= length and np.isfinite(series.values).all():
+        return Schema.of(data.train).match(series)
+    windows = (cut if series.ndim == 2 else cut_each)(series, length, stride)
     if not len(windows):
         raise InputError(
-            f"The synthetic data, of shape {synthetic.shape}, has no unbroken stretch of {length} "
+            f"The synthetic data, of shape {series.shape}, has no unbroken stretch of {length} "
             "steps, the length of the real windows. Give more of it, or a shorter --length."
         )
     if dropped := windows.attrs["dropped"]:
@@ -93,41 +103,90 @@ def windows_like(synthetic: xr.DataArray, data: Split) -> xr.DataArray:
     return windows
 
 
-def _is_unconverted_weather(synthetic: xr.DataArray, real: xr.DataArray) -> bool:
-    names = channels_of(synthetic)
-    has_all_eleven = set(CHANNELS) <= set(map(plain, names))
-    return is_weather(channels_of(real)) and bool(weather_names(names)) and not has_all_eleven
+def _apart(real: Any, synthetic: Any) -> Any:
+    """The real data, less synthetic files that lie among its own."""
+    if not (is_files(real) and is_files(synthetic)):
+        return real
+    files, fakes = find_files(real), {file.resolve() for file in find_files(synthetic)}
+    return [file for file in files if file.resolve() not in fakes] or files
 
 
-def _lacks_first_tendencies(synthetic: xr.DataArray, real: xr.DataArray) -> bool:
-    """Separate windows in a file's own columns have no earlier pressure."""
-    is_windows = synthetic.ndim == 3 and synthetic.sizes["time"] == real.sizes["time"]
-    return is_windows and _is_unconverted_weather(synthetic, real)
+def _read_synthetic(synthetic: Any, like: xr.DataArray, options: dict[str, Any]) -> xr.DataArray:
+    """A generator's own array needs no reading: its axes are known, and a NaN in it is an error."""
+    if isinstance(synthetic, pd.DataFrame):
+        is_samples = synthetic.index.nlevels == 2 and not options
+    elif isinstance(synthetic, xr.DataArray):
+        is_samples = synthetic.ndim == 3 and not {"id", "time"} & set(synthetic.coords)
+    else:
+        first = synthetic[0] if isinstance(synthetic, list | tuple) and synthetic else synthetic
+        is_table = isinstance(first, pd.DataFrame | pd.Series | xr.Dataset | dict)
+        is_samples = not (is_files(synthetic) or is_table) and getattr(synthetic, "ndim", 3) >= 3
+    if is_samples and "axes" not in options:
+        return as_sequences(synthetic, "synthetic data")
+    return read(synthetic, **options, like=like)
 
 
-def _with_channels_of(synthetic: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
-    """Names are matched in any letter case; columns that the real data lacks are left out."""
-    units = units_by_channel(real)
-    spelling = {plain(name): name for name in units}
-    names = [it if it in units else spelling.get(plain(it), it) for it in channels_of(synthetic)]
-    synthetic = synthetic.assign_coords(channel=names)
-    require_same_units(units, units_by_channel(synthetic), "synthetic data")
-    if set(units) < set(names) and list(units) != unnamed_channels(len(units)):
-        return synthetic.sel(channel=list(units))
-    return synthetic
+def _own_length(series: xr.DataArray, real: xr.DataArray) -> int | None:
+    """Synthetic windows set the length of the real ones. A long, dated ensemble is no windows."""
+    length = whole_length(series)
+    if not length or length > real.sizes["time"] or series.shape[1:] == real.shape[:0:-1]:
+        return None
+    return None if length > LONGEST_WHOLE and seconds_of(series) is not None else length
 
 
-def _synthetic_weather(series: xr.DataArray, pressure: str | None) -> xr.DataArray:
-    if series.ndim == 2 or "start" not in series.coords:
-        return eleven_channels(series, pressure, checked=False)
-    # Laid end to end, days apart and at their own hours, the sequences convert as one record.
-    count, steps, _ = series.shape
-    start = series["start"].values.astype("datetime64[s]")
-    time_of_day = start - start.astype("datetime64[D]")
-    days = (np.arange(count) * (steps // 24 + 3)).astype("datetime64[D]")
-    time = (days + time_of_day)[:, None] + np.arange(steps).astype("timedelta64[h]")
-    flat = labelled(series.values.reshape(count * steps, -1), channels_of(series), units_of(series))
-    record = eleven_channels(flat.assign_coords(time=time.ravel()), pressure, checked=False)
-    values = record.values.reshape(count, steps, -1)
-    sequences = labelled(values, channels_of(record), units_of(record), 3600, **series.attrs)
-    return sequences.assign_coords(start=series["start"])
+def _spelt_like(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
+    """Names match in any letter case, and by position if a side has none."""
+    names, wanted = channels_of(series), channels_of(real)
+    if len(names) == len(wanted) and unnamed_channels(len(names)) in (names, wanted):
+        return series.assign_coords(channel=wanted)
+    spelling = {plain(name): name for name in wanted if name not in names}
+    return series.assign_coords(channel=[spelling.pop(plain(name), name) for name in names])
+
+
+def _needs_converting(series: xr.DataArray, real: xr.DataArray) -> bool:
+    """Both are weather, in different columns."""
+    own, wanted = units_by_channel(series), units_by_channel(real)
+    return not wanted.keys() <= own.keys() and holds_weather(own) and holds_weather(wanted)
+
+
+def _converted(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
+    wanted = units_by_channel(real)
+    if set(CHANNELS) <= wanted.keys():
+        extra = {name: unit for name, unit in wanted.items() if name not in CHANNELS}
+        return eleven_channels(series, real.attrs.get("pressure_level"), extra, checked=False)
+    conversion = to_own_columns(series, wanted, series.attrs.get("pressure_level"))
+    if conversion.lacking:
+        return series  # for `_selected` to refuse
+    say_left_out(conversion.unused, "The real data has no such channels.")
+    return conversion.result()
+
+
+def _without_first_tendencies(data: Split, series: xr.DataArray) -> Split:
+    """Separate windows have no earlier pressure, so the real ones must forget theirs too."""
+    is_windows = series.ndim == 3 and series.sizes["time"] == data.train.sizes["time"]
+    if not (is_windows and "pressure_tendency" in channels_of(data.train)):
+        return data
+    channel = channels_of(data.train).index("pressure_tendency")
+    steps = round(TENDENCY_SPAN / (step_of(data.train) or HOUR))
+    data = copy.copy(data)
+    data.train, data.test = data.train.copy(), data.test.copy()
+    data.train.values[:, :steps, channel] = data.test.values[:, :steps, channel] = 0
+    return data
+
+
+def _selected(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
+    names, units = channels_of(series), units_by_channel(real)
+    if not units.keys() <= set(names) or list(units) == unnamed_channels(len(units)) != names:
+        raise InputError(Schema.of(real).describe_mismatch(series, "synthetic data"))
+    require_same_units(units, units_by_channel(series), "synthetic data")
+    say_left_out([it for it in names if it not in units], "The real data has no such channels.")
+    series = series if names == list(units) else series.sel(channel=list(units))
+    return series.assign_coords(units=("channel", list(units.values())))
+
+
+def _in_zone(series: xr.DataArray, zone: str | None) -> xr.DataArray:
+    """People live by the real data's clock, in whatever zone the synthetic stamps were written."""
+    if zone is None:
+        return series
+    layout = replace(Layout.of(series) or Layout(), timezone=zone)
+    return series.assign_attrs(layout=layout.to_json())

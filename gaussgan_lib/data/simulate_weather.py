@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..physics import weather_record
+from ..physics import HOUR, sun_height
+from ..series import labelled, to_seconds
+from ..variables import VARIABLES
 
 
 @dataclass(frozen=True)
@@ -15,19 +17,24 @@ class Climate:
     annual_swing: float  # K either side of the mean
     daily_swing: float  # K either side of the day's mean
     dryness: float  # typical dew-point depression, K
+    wetness: float  # scales the rain
 
 
 CLIMATES = {
-    "simulated": Climate(mean=11, annual_swing=6, daily_swing=2.5, dryness=3),
-    "simulated_continental": Climate(mean=5, annual_swing=16, daily_swing=5.5, dryness=6),
+    "simulated": Climate(mean=11, annual_swing=6, daily_swing=2.5, dryness=3, wetness=1),
+    "simulated_continental": Climate(
+        mean=5, annual_swing=16, daily_swing=5.5, dryness=6, wetness=0.5
+    ),
 }
 HOURS_BETWEEN_FRONTS = 120
+LATITUDE, LONGITUDE = 50, 0
+CLEAR_SKY = 1050  # W/m² with the sun overhead
 
 
 def simulate_weather(
     name: str = "simulated", years: tuple[int, int] = (2010, 2019), seed: int = 0
 ) -> xr.DataArray:
-    """A (time, channel) record. Other seeds are fresh draws from the same climate."""
+    """A (time, channel) record of measured variables. Other seeds are fresh draws of a climate."""
     climate = CLIMATES[name]
     rng = np.random.default_rng([seed, list(CLIMATES).index(name)])
     time = pd.date_range(f"{years[0]}-01-01", f"{years[1]}-12-31 23:00", freq="h")
@@ -62,8 +69,19 @@ def simulate_weather(
         "u": 1.5 + 2.6 * wander(20, 1) - synoptic + 3 * front,
         "v": 2.6 * wander(20, 1) - 2 * front + 0.5 * afternoon,
     }
-    source = f"{name.replace('_', ' ')} weather"
-    return weather_record(pd.DataFrame(base, index=time), source=source)
+    # Rain needs cloud, and comes mostly with fronts. Both amounts are of the hour before the stamp.
+    lift = 0.8 * wander(5, 0.5) + 0.6 * front - 2 * clear - 0.4
+    base["precipitation"] = (1.2 * climate.wetness * lift.clip(0) ** 1.5).round(1)
+    sun = sun_height(to_seconds(time.to_numpy()) - HOUR / 2, LATITUDE, LONGITUDE).clip(0)
+    base["radiation"] = CLEAR_SKY * sun**1.2 * (0.25 + 0.75 * clear) / (1 + lift.clip(0))
+    units = {variable.name: variable.unit for variable in VARIABLES}
+    record = labelled(
+        np.stack(list(base.values()), axis=-1),
+        list(base),
+        [units[name] for name in base],
+        source=f"{name.replace('_', ' ')} weather",
+    )
+    return record.assign_coords(time=time.to_numpy())
 
 
 def _decay(impulses: np.ndarray, hours: float) -> np.ndarray:

@@ -13,7 +13,10 @@ class Site:
     latitude: float
     longitude: float
     years: tuple[int, int]
-    provider: str = "ERA5"
+    # The source of the copy behind this project's results, and the checksum and size of its text,
+    # as the last eight bytes of a gzip file give them.
+    copy_source: str = ""
+    copy_checksum: str = ""
 
 
 PAPER_YEARS = (2010, 2024)
@@ -25,11 +28,11 @@ PAPER_CITIES = {
     "yakutsk": Site(62.0, 129.75, PAPER_YEARS),
 }
 STAND_INS = {
-    "plymouth": Site(50.408, -4.185, (1994, 2023)),
-    "campinas": Site(-22.9, -47.1, (2016, 2025), "ERA5-Land"),
-    "yorkton": Site(51.27, -102.47, (1994, 2004), "ECCC station 3062"),
-    "phoenix": Site(33.448, -112.074, (2020, 2024), "NASA POWER"),
-    "denver": Site(39.739, -104.99, (2020, 2024), "NASA POWER"),
+    "plymouth": Site(50.408, -4.185, (1994, 2023), "ERA5", "516adc280706ed00"),
+    "campinas": Site(-22.9, -47.1, (2016, 2025), "ERA5-Land", "203c32d48dc34f00"),
+    "yorkton": Site(51.27, -102.47, (1994, 2004), "ECCC station 3062", "6ffd63c077365200"),
+    "phoenix": Site(33.448, -112.074, (2020, 2024), "NASA POWER", "b04da387d85d2600"),
+    "denver": Site(39.739, -104.99, (2020, 2024), "NASA POWER", "cce16ed5355c2600"),
 }
 SITES = PAPER_CITIES | STAND_INS
 

@@ -113,7 +113,7 @@ def split(
     Returns:
         A `Split` whose two parts share no value.
     """
-    series = data if _is_ready(data) and not options else read(data, **options)
+    series = data if is_read(data) and not options else read(data, **options)
     if groups is not None:
         if series.ndim == 2:
             raise InputError("groups= labels sequences. For a table, name its column with group=.")
@@ -132,7 +132,7 @@ def split(
     return result
 
 
-def _is_ready(data: Any) -> bool:
+def is_read(data: Any) -> bool:
     """Whether `data` is ours already. A second pass through `read` could undo its options."""
     is_ours = isinstance(data, xr.DataArray) and "source" in data.attrs and "units" in data.coords
     return is_ours and data.dims in (DIMS, DIMS[1:]) and data.size > 0 and data.dtype == np.float64

@@ -34,7 +34,7 @@ def count_steps(
     if time.dtype.kind == "M" and spans[within].min() >= 28 * DAY and _is_monthly(time):
         spans = np.diff(time.astype("datetime64[M]")).astype(int) * MONTH
     elif (clock := model_clock(time, calendar)) is not None:
-        spans = np.diff(clock) / np.timedelta64(1, "s")
+        spans = np.diff(clock)
     step = _typical(spans[within])
     steps = spans / step if step > 0 else np.zeros(len(spans))
     if (early := within & ~(steps >= 1 - JITTER)).any():

@@ -1,5 +1,6 @@
 """Hourly weather, split and windowed as in the StatD2GAN paper."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from .simulate_weather import CLIMATES, simulate_weather
 from .sites import PAPER_CITIES, SITES, as_point, as_years, find_site
 from .split import Split, split
 from .store import weather_path
-from .weather_columns import eleven_channels
+from .weather_columns import eleven_channels, extra_units
 
 
 def load_weather(
@@ -23,9 +24,10 @@ def load_weather(
     *,
     pressure: str | None = None,
     provider: str | None = None,
+    extra: str | Sequence[str] = (),
     **options: Any,
 ) -> xr.DataArray:
-    """The whole (time, channel) record of eleven channels that `weather` splits."""
+    """The whole (time, channel) record that `weather` splits."""
     years = as_years(years)
     if source is None:
         source = "plymouth" if weather_path("plymouth").exists() else "simulated"
@@ -37,25 +39,36 @@ def load_weather(
         record = read(source, **options)
         stem = find_files(source)[0].name.split(".csv")[0] if is_files(source) else "user data"
         location = stem.rpartition(".")[0] or stem
-        return _within(eleven_channels(record, pressure), years).assign_attrs(location=location)
+        record = eleven_channels(record, pressure, extra_units(extra, record))
+        return _within(record, years).assign_attrs(location=location)
     if options:
         raise InputError(f"{', '.join(options)} applies to a file, not to {source!r}.")
     if isinstance(source, str) and source in CLIMATES:
-        return simulate_weather(source, years or (2010, 2019), seed).assign_attrs(location=source)
-    return _site_record(source, years, pressure, provider)
+        record = simulate_weather(source, years or (2010, 2019), seed)
+        record = eleven_channels(record, extra=extra_units(extra), checked=False, quiet=True)
+        return record.assign_attrs(location=source)
+    return _site_record(source, years, pressure, provider, extra)
 
 
 def _site_record(
-    place: Any, years: tuple[int, int] | None, pressure: str | None, provider: str | None
+    place: Any,
+    years: tuple[int, int] | None,
+    pressure: str | None,
+    provider: str | None,
+    extra: str | Sequence[str],
 ) -> xr.DataArray:
     name, site = find_site(place)
-    record = read(download_weather(name, site, years, provider))
+    record = read(download_weather(name, site, years, provider, extra))
     stored = inspect(name)
     record.attrs = {"source": f"{name} ({stored.label})", "location": name}
     # A download may have been widened since, which must not change what the bare name gives.
     if years is None and (stored.provider or name in PAPER_CITIES):
         record = _within(record, site.years, whole=False)
-    return eleven_channels(_within(record, years), pressure)
+    # A download holds both pressures, and whatever was once asked for: no choice of the user's.
+    quiet = stored.provider is not None
+    return eleven_channels(
+        _within(record, years), pressure, extra_units(extra, record), quiet=quiet
+    )
 
 
 def _within(
@@ -82,6 +95,7 @@ def weather(
     length: int | None = None,
     stride: int | None = None,
     seed: int = 0,
+    extra: str | Sequence[str] = (),
     **options: Any,
 ) -> Split:
     """Weeks of the eleven weather channels, with the last two calendar years held out.
@@ -95,10 +109,12 @@ def weather(
         length: Hours in a window: 168, or fewer for a record of under 40 weeks.
         stride: Hours between two windows, by default 24.
         seed: Of the simulator.
+        extra: Channels to add after the eleven: `"precipitation"` (mm), `"radiation"` (W/m²), or
+            any column of a file. A note names the columns of a file that are left out.
         **options: `pressure`, `"sea"` or `"surface"` (by default the first that is there);
             `provider`, `"cds"` or `"open-meteo"`; and for files, the options of `read`.
 
     Returns:
-        A `Split` of (sequence, time, 11) windows in physical units.
+        A `Split` of (sequence, time, channel) windows in physical units.
     """
-    return split(load_weather(source, years, seed, **options), length, stride)
+    return split(load_weather(source, years, seed, extra=extra, **options), length, stride)

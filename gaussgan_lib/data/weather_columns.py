@@ -1,154 +1,124 @@
-"""Between a file's own weather columns and the eleven channels."""
+"""Between a file's own weather columns and the StatD2GAN paper's eleven channels."""
 
-import logging
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
+from ..columns import Columns
 from ..errors import InputError, require_choice
-from ..physics import (
-    BASE_VARIABLES,
-    dew_point_at,
-    is_weather,
-    weather_record,
-    wind_components,
-    wind_from_degrees,
-)
-from ..series import channels_of, labelled, units_by_channel
-from ..units import standard_unit
-from .quantities import PRESSURE, QUANTITIES, quantity_of
-from .steps import is_dated
+from ..papers.statd2gan import CHANNELS, UNITS
+from ..physics import HOUR, derivation
+from ..series import channels_of, seconds_of, source_of, units_by_channel
+from ..variables import VARIABLES, variable_named
+from .conversion import Conversion, say_left_out
 
-# What has ever been seen at the surface, with room to spare, in °C, hPa, m/s, % and degrees.
-POSSIBLE = {
-    "temperature": (-95, 65),
-    "dew_point": (-105, 45),
-    "humidity": (0.01, 110),
-    "sea": (850, 1100),
-    "surface": (300, 1100),
-    "u": (-75, 75),
-    "v": (-75, 75),
-    "speed": (0, 100),
-    "direction": (0, 360),
+LEVELS = {"sea": "sea_level_pressure", "surface": "pressure"}
+# The paper works out all its channels from these, even a humidity that was measured.
+BASE = {"temperature": "°C", "dew_point": "°C", "pressure": "hPa", "u": "m/s", "v": "m/s"}
+NEEDS = {
+    "temperature": "temperature (t2m)",
+    "dew_point": "dew point (d2m) or relative humidity",
+    "pressure": "surface pressure (sp)",
+    "sea_level_pressure": "sea-level pressure (msl)",
+    "u": "10 m wind (u10 and v10, or speed and direction)",
 }
-PRESSURE_LEVELS = {"sea": "sea-level pressure (msl)", "surface": "surface pressure (sp)"}
-
-log = logging.getLogger(__name__)
 
 
-def weather_names(channels: list[str]) -> dict[str, str]:
-    """The channel that holds each weather quantity that is there."""
-    return {quantity: name for name in channels[::-1] if (quantity := quantity_of(name))}
-
-
-def lacking(channels: list[str], pressure: str | None = None) -> list[str]:
-    """What the eleven channels need and these lack."""
-    has = set(weather_names(channels))
-    levels = [pressure] if pressure else list(PRESSURE_LEVELS)
-    has_wind = has >= {"u", "v"} or has >= {"speed", "direction"}
-    needs = {
-        "temperature (t2m)": "temperature" in has,
-        "dew point (d2m) or relative humidity": has & {"dew_point", "humidity"},
-        " or ".join(PRESSURE_LEVELS[level] for level in levels): has & set(levels),
-        "10 m wind (u10 and v10, or speed and direction)": has_wind,
-    }
-    return [need for need, met in needs.items() if not met]
+def extra_units(extra: str | Sequence[str], series: xr.DataArray | None = None) -> dict[str, str]:
+    """What `extra=` asks for: variables under their own names, or columns of `series`."""
+    own, units = {} if series is None else units_by_channel(series), {}
+    for name in [extra] if isinstance(extra, str) else map(str, extra):
+        if variable := variable_named(name):
+            units[variable.name] = variable.unit
+        else:
+            require_choice("extra", name, [*(it.name for it in VARIABLES if it.cds), *own])
+            units[name] = own[name]
+    return {name: unit for name, unit in units.items() if name not in UNITS}
 
 
 def eleven_channels(
-    record: xr.DataArray, pressure: str | None = None, checked: bool = True
+    series: xr.DataArray,
+    pressure: str | None = None,
+    extra: dict[str, str] | None = None,
+    *,
+    checked: bool = True,
+    quiet: bool = False,
 ) -> xr.DataArray:
-    """The weather channels of a record from `read`; sea-level pressure unless told or absent.
+    """The paper's channels, then the `extra` ones. Pressure is at sea level unless told or absent.
 
-    Where `checked`, impossible values become gaps. Synthetic data must keep its faults.
+    Where `checked`, impossible values become gaps; synthetic data must keep its faults. Unless
+    `quiet`, a note names the columns that are left out.
     """
-    channels = channels_of(record)
-    if is_weather(channels):
-        return record
-    if pressure is not None:
-        require_choice("pressure", pressure, PRESSURE_LEVELS)
-    _require_hourly_weather(record, pressure)
-    names = weather_names(channels)
-    level = pressure or ("sea" if "sea" in names else "surface")
-    units = units_by_channel(record)
-
-    def get(quantity: str) -> np.ndarray:
-        values = record.values[:, channels.index(names[quantity])]
-        factor, offset = _conversion(quantity, names[quantity], units[names[quantity]], values)
-        # Dividing keeps whole pascals exact in hectopascals.
-        values = (values / 100 if factor == 0.01 else values * factor) + offset
-        return _possible(values, quantity, names[quantity]) if checked else values
-
-    temperature = get("temperature")
-    if "dew_point" in names:
-        dew_point = get("dew_point")
+    extra, channels = extra or {}, channels_of(series)
+    if is_ready := set(CHANNELS) <= set(channels):
+        wanted = UNITS
+        series = series.assign_coords(units=("channel", _units_or_papers(series)))
     else:
-        dew_point = dew_point_at(temperature, get("humidity"))
-    if {"u", "v"} <= set(names):
-        u, v = get("u"), get("v")
-    else:
-        u, v = wind_components(get("speed"), get("direction"))
-    base = np.stack([temperature, dew_point, get(level), u, v]).T
-    attrs = record.attrs | {"pressure_level": level}
-    return weather_record(pd.DataFrame(base, record["time"].values, BASE_VARIABLES), **attrs)
-
-
-def _require_hourly_weather(record: xr.DataArray, pressure: str | None) -> None:
-    channels, lacks = channels_of(record), lacking(channels_of(record), pressure)
-    if record.ndim != 2 or not is_dated(record):
-        lacks.append("a single dated record")
-    elif len(record) < 2 or np.median(np.diff(record["time"].values)) != np.timedelta64(1, "h"):
-        lacks.append("hourly steps")
-    if lacks:
+        level = _level(series, pressure)
+        wanted = {LEVELS[level] if it == "pressure" else it: unit for it, unit in BASE.items()}
+    conversion = Conversion(series, wanted | extra)
+    lacks = [NEEDS.get(name, name) for name in conversion.lacking if name != "v"]
+    if lacks := lacks + ([] if is_ready else _lacking_time(series)):
         raise InputError(
-            f"As weather, {record.attrs.get('source', 'the data')} lacks: {'; '.join(lacks)}. "
+            f"As weather, {source_of(series)} lacks: {'; '.join(lacks)}. "
             f"It has {', '.join(channels[:12])}, which gg.read takes as they are."
         )
+    if not quiet:
+        say_left_out(conversion.unused, "Keep them beside the eleven with extra= (--extra).")
+    if is_ready:
+        return conversion.result()
+    base = conversion.result(checked)
+    names = [*BASE, *(name for name in extra if name not in wanted)]
+    eleven = Conversion(base.assign_coords(channel=names), UNITS | extra).result()
+    return eleven.assign_attrs(pressure_level=level)
 
 
-def _conversion(quantity: str, name: str, unit: str, values: np.ndarray) -> tuple[float, float]:
-    known = QUANTITIES[quantity][0]
-    if not unit and known is PRESSURE:  # its units differ tenfold, so the size tells
-        typical = np.nanmedian(values)
-        unit = next((it for it in known if 500 < typical * known[it][0] < 1100), "")
-    if standard_unit(unit) not in known:
-        raise InputError(
-            f"The unit of {name!r} is {repr(unit) if unit else 'not given'}. Put one of "
-            f"{', '.join(known)} in its header, like '{name} ({next(iter(known))})'."
-        )
-    return known[standard_unit(unit)]
+def _units_or_papers(series: xr.DataArray) -> list[str]:
+    return [unit or UNITS.get(name, "") for name, unit in units_by_channel(series).items()]
 
 
-def _possible(values: np.ndarray, quantity: str, name: str) -> np.ndarray:
-    low, high = POSSIBLE[quantity]
-    impossible = (values < low) | (values > high)
-    if impossible.mean() > 0.2 or (quantity == "humidity" and np.nanmax(values) <= 1):
-        example = next(iter(QUANTITIES[quantity][0]))
-        raise InputError(
-            f"The values of {name!r} are impossible in the unit that was taken for them. "
-            f"Put the right one in its header, like '{name} ({example})'."
-        )
-    if impossible.any():
-        log.warning(f"{name!r}: {impossible.sum():,} impossible values count as missing.")
-    return np.where(impossible, np.nan, values)
+def _level(series: xr.DataArray, pressure: str | None) -> str:
+    if pressure is not None:
+        require_choice("pressure", pressure, LEVELS)
+    return pressure or (
+        "sea" if LEVELS["sea"] in _quantities(units_by_channel(series)) else "surface"
+    )
 
 
-def own_columns(weather: xr.DataArray, units: dict[str, str], level: str | None) -> xr.DataArray:
-    """Those of a file's channels, named with their `units`, that the eleven determine."""
-    level = level or ("sea" if "sea" in weather_names(list(units)) else "surface")
-    of = dict(zip(channels_of(weather), np.moveaxis(weather.values, -1, 0), strict=True))
-    towards = np.arctan2(of["wind_dir_sin"], of["wind_dir_cos"])
-    u, v = of["wind_speed"] * np.sin(towards), of["wind_speed"] * np.cos(towards)
-    # Rounded first, so that north is 0 and never 359.99999; a calm is 0 by convention.
-    direction = np.where(of["wind_speed"] == 0, 0, wind_from_degrees(u, v).round(6) % 360)
-    of |= {level: of["pressure"], "u": u, "v": v, "speed": of["wind_speed"], "direction": direction}
-    columns = {}
-    for quantity, name in weather_names(list(units)).items():
-        if quantity in of:
-            factor, offset = _conversion(quantity, name, units[name], of[quantity])
-            columns[name] = (of[quantity] - offset) / factor
-    names = [name for name in units if name in columns]
-    values = np.stack([columns[name] for name in names], axis=-1)
-    result = labelled(values, names, [units[name] for name in names], **weather.attrs)
-    return result.assign_coords(weather.isel(channel=0).drop_vars(["channel", "units"]).coords)
+def _quantities(units: dict[str, str]) -> set[str]:
+    return {column.quantity for column in Columns(list(units), list(units.values()))}
+
+
+def _lacking_time(series: xr.DataArray) -> list[str]:
+    if (seconds := seconds_of(series)) is None:
+        return ["dates"]
+    return [] if seconds.shape[-1] > 1 and np.median(np.diff(seconds)) == HOUR else ["hourly steps"]
+
+
+def holds_weather(units: dict[str, str]) -> bool:
+    """Whether the eleven follow from channels of these names and units."""
+    known = _quantities(units)
+    known |= {"pressure"} if LEVELS["sea"] in known else set()
+    return all(derivation(name, known) for name in BASE)
+
+
+def to_own_columns(series: xr.DataArray, units: dict[str, str], level: str | None) -> Conversion:
+    """Back to a file's channels, named with their `units`. `level` is that of `pressure`."""
+    channels, theirs = channels_of(series), _quantities(units)
+    is_at_sea = level == "sea" if level else "hour_sin" in channels
+    if is_at_sea and LEVELS["sea"] in theirs and LEVELS["sea"] not in channels:
+        channels = [LEVELS["sea"] if name == "pressure" else name for name in channels]
+    labels = {"channel": channels, "units": ("channel", _units_or_papers(series))}
+    return Conversion(series.assign_coords(labels), units)
+
+
+def own_columns(series: xr.DataArray, units: dict[str, str], level: str | None) -> xr.DataArray:
+    """Weather in the columns of a file that also holds weather. Other channels stay as they are."""
+    own = units_by_channel(series)
+    if own.keys() <= units.keys() or not (holds_weather(own) and holds_weather(units)):
+        return series
+    conversion = to_own_columns(series, units, level)
+    others = [name for name in conversion.unused if name not in UNITS and name in own]
+    converted = conversion.result()
+    return xr.concat([converted, series.sel(channel=others)], "channel") if others else converted

@@ -1,6 +1,6 @@
 """Scoring samples against held-out data, beside what real data scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -10,20 +10,19 @@ import pandas as pd
 import xarray as xr
 
 from ..data.split import Split, require_split
-from ..physics import is_weather, scalar_channels
+from ..errors import require_choice
+from ..papers import statd2gan as paper
 from ..postprocess.calibration import Calibration
 from ..postprocess.projection import Constraints
 from ..postprocess.stages import through_stages
-from ..series import Schema
-from .statistics import kendall_taus, ks_distance, mean_autocorrelation, sequence_statistics
+from ..series import Schema, channels_of
+from .statistics import Pairs, kendall_taus, ks_distance, mean_autocorrelation, sequence_statistics
 
 DISTANCES = ("ks", "kendall_mae", "acf_mae")
 STATISTICS = ("violation_rate", "between_sd", "within_sd", "step_diff")
 METRICS = DISTANCES + STATISTICS
-# The paper's choice, as positions in `physics.CHANNELS`.
-WEATHER_PAIRS = [(0, 1), (0, 6), (2, 9), (6, 9), (0, 2), (1, 6)]
-WEATHER_ACF_CHANNELS = [0, 1, 2, 3, 6]
 LAGS = 24
+MOST_PAIRED = 64  # channels; of more, a fixed random sample of the pairs stands for all
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,17 @@ class Summary:
     sorted_values: list[np.ndarray]
     taus: np.ndarray
     autocorrelations: np.ndarray
+
+
+class Scores(dict[str, float]):
+    """Metrics by name. `channel` is what `between_sd`, `within_sd` and `step_diff` measure."""
+
+    def __init__(self, metrics: dict[str, float], channel: str) -> None:
+        super().__init__(metrics)
+        self.channel = channel
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}  # between_sd, within_sd and step_diff of {self.channel!r}"
 
 
 class Scorer:
@@ -46,28 +56,39 @@ class Scorer:
         self.data = require_split(data)
         self.schema = Schema.of(data.train)
         self.constraints = constraints or Constraints.fit(data.train)
+        channels, scalars = self.schema.channels, self.schema.columns.scalars
+        if paper.applies_to(channels):
+            self._with_acf = {it for it in scalars if channels[it] not in paper.WITHOUT_ACF}
+            self._pairs = [_papers_pairs(channels, scalars)]
+            is_free = np.isin(channels, list(paper.WITHOUT_BOUNDS))
+            lower = np.where(is_free, -np.inf, self.constraints.lower)
+            self.constraints = replace(self.constraints, lower=lower)
+        else:
+            self._with_acf, self._pairs = set(scalars), _pairs_in_blocks(len(channels))
         self.held_out = self._summarise(data.test)
 
-    def __call__(self, samples: Any) -> dict[str, float]:
+    def __call__(self, samples: Any, channel: str | None = None) -> Scores:
         samples = self.schema.match(samples)
-        return self._distances(samples) | self._statistics(samples) | self.floors
+        own = channel_scores(self.data, samples, channel)
+        scores = self._distances(samples) | self._violations(samples) | own | self.floors
+        names = [*METRICS, *(f"{name}_floor" for name in METRICS)]
+        return Scores({name: scores[name] for name in names}, own.channel)
 
     @cached_property
     def floors(self) -> dict[str, float]:
-        real = self._distances(self.data.train) | self._statistics(self.data.test)
+        """Of the metrics that take in all channels."""
+        real = self._distances(self.data.train) | self._violations(self.data.test)
         return {f"{name}_floor": value for name, value in real.items()}
 
     def _summarise(self, sequences: xr.DataArray) -> Summary:
-        values, channels = sequences.values, self.schema.channels
-        every, weather = range(len(channels)), is_weather(channels)
         ordered, autocorrelations = [], []
-        for channel in scalar_channels(channels):
-            series = np.ascontiguousarray(values[..., channel])
+        for channel in self.schema.columns.scalars:
+            series = np.ascontiguousarray(sequences.values[..., channel])
             ordered.append(np.sort(series, axis=None))
-            if not weather or channel in WEATHER_ACF_CHANNELS:
+            if channel in self._with_acf:
                 autocorrelations.append(mean_autocorrelation(series, LAGS))
-        pairs = WEATHER_PAIRS if weather else list(combinations(every, 2))
-        return Summary(ordered, kendall_taus(values, pairs), np.array(autocorrelations))
+        taus = np.concatenate([kendall_taus(sequences.values, pairs) for pairs in self._pairs])
+        return Summary(ordered, taus, np.array(autocorrelations))
 
     def _distances(self, sequences: xr.DataArray) -> dict[str, float]:
         ours, real = self._summarise(sequences), self.held_out
@@ -78,28 +99,57 @@ class Scorer:
             "acf_mae": float(np.abs(ours.autocorrelations - real.autocorrelations).mean()),
         }
 
-    def _statistics(self, sequences: xr.DataArray) -> dict[str, float]:
-        violation_rate = float(self.constraints.violations(sequences).mean())
-        return {"violation_rate": violation_rate} | sequence_statistics(sequences.values[..., 0])
+    def _violations(self, sequences: xr.DataArray) -> dict[str, float]:
+        return {"violation_rate": float(self.constraints.violations(sequences).mean())}
 
 
-def score(data: Split, samples: Any) -> dict[str, float]:
+def _papers_pairs(channels: list[str], scalars: list[int]) -> Pairs:
+    """The paper's six, and every pair with a channel that the paper did not have."""
+    own = [(channels.index(a), channels.index(b)) for a, b in paper.KENDALL_PAIRS]
+    others = {it for it, name in enumerate(channels) if name not in paper.CHANNELS}
+    return own + [pair for pair in combinations(scalars, 2) if others.intersection(pair)]
+
+
+def _pairs_in_blocks(count: int) -> list[Pairs]:
+    """All pairs within random blocks of channels, so that the cost grows as the channels do."""
+    blocks = np.array_split(np.random.default_rng(0).permutation(count), -(-count // MOST_PAIRED))
+    return [list(combinations(sorted(block.tolist()), 2)) for block in blocks]
+
+
+def channel_scores(data: Split, samples: xr.DataArray, channel: str | None = None) -> Scores:
+    """One channel's `between_sd`, `within_sd` and `step_diff`, with the held-out data's as floors.
+
+    The samples must have the real data's channels already.
+    """
+    channels = channels_of(data.test)
+    channel = channels[0] if channel is None else channel
+    require_choice("channel", channel, channels)
+    index = channels.index(channel)
+    own, real = (sequence_statistics(it.values[..., index]) for it in (samples, data.test))
+    return Scores(own | {f"{name}_floor": value for name, value in real.items()}, channel)
+
+
+def score(data: Split, samples: Any, channel: str | None = None) -> Scores:
     """The StatD2GAN paper's metrics of samples, against the held-out data. It gives no verdict.
 
     Args:
         data: The real data.
         samples: (sequence, time, channel) values of the same length and channels.
+        channel: The one that `between_sd`, `within_sd` and `step_diff` measure; by default the
+            first.
 
     Returns:
-        The distances `ks`, `kendall_mae` (NaN for one channel) and `acf_mae`, the samples'
-        `violation_rate`, and their first channel's `between_sd`, `within_sd` and `step_diff`.
-        `NAME_floor` is what real data gets: for a distance the training data's, and otherwise
-        the held-out data's own value.
+        A dict of the distances `ks`, `kendall_mae` (NaN for one channel) and `acf_mae`, and the
+        samples' `violation_rate`, `between_sd`, `within_sd` and `step_diff`. Its attribute
+        `channel` names the channel of those three. `NAME_floor` is what real data gets: for a
+        distance the training data's, and otherwise the held-out data's own value.
     """
-    return Scorer(data)(samples)
+    return Scorer(data)(samples, channel)
 
 
-def score_stages(data: Split, generator: Any, count: int = 5000, seed: int = 1) -> pd.DataFrame:
+def score_stages(
+    data: Split, generator: Any, count: int = 5000, seed: int = 1, channel: str | None = None
+) -> pd.DataFrame:
     """`gg.score` at the raw, calibrated and projected stages.
 
     Args:
@@ -107,9 +157,11 @@ def score_stages(data: Split, generator: Any, count: int = 5000, seed: int = 1) 
         generator: A fitted model, or raw samples of any origin. Of samples, every second one
             fits the calibration and the others are scored.
         count, seed: Of the draw from a model.
+        channel: As in `gg.score`.
 
     Returns:
-        A table with a row for each stage, and a column for each metric and floor and the `source`.
+        A table with a row for each stage, a column for each metric and floor, and the `channel`
+        and the `source`.
     """
     if hasattr(generator, "calibration"):
         raw = generator.sample(count, seed=seed, stage="raw")
@@ -120,6 +172,7 @@ def score_stages(data: Split, generator: Any, count: int = 5000, seed: int = 1) 
         calibration = Calibration.fit(data.train, samples[1::2])
         constraints = Constraints.fit(data.train)
     scorer = Scorer(data, constraints)
-    rows = {name: scorer(staged) for name, staged in through_stages(raw, calibration, constraints)}
+    stages = through_stages(raw, calibration, constraints)
+    rows = {name: scorer(staged, channel) for name, staged in stages}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("stage")
-    return table.assign(source=data.source)
+    return table.assign(channel=rows["raw"].channel, source=data.source)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
+Pairs = Sequence[tuple[int, int]]
 KENDALL_ROWS = 50_000
 MOST_EXACT_PAIRS = 120  # those of 16 channels
 COMPARISONS = (125, 4000)  # pairs of rows behind an estimated tau: batches, and their size
@@ -22,22 +23,24 @@ def ks_distance(sorted_a: np.ndarray, sorted_b: np.ndarray) -> float:
     return float(max(np.abs(gap_at).max(), np.abs(gap_before).max()))
 
 
-def kendall_taus(values: np.ndarray, pairs: Sequence[tuple[int, int]]) -> np.ndarray:
+def kendall_taus(values: np.ndarray, pairs: Pairs) -> np.ndarray:
     """Kendall's tau-b for pairs of channels, on a fixed draw of rows; 0 beside a constant.
 
     Each exact tau takes milliseconds, so those of many pairs are estimated, to about 0.001.
     """
     rows = values.reshape(-1, values.shape[-1])
+    chosen: slice | np.ndarray = slice(None)
     if len(rows) > KENDALL_ROWS:
-        rows = rows[np.random.default_rng(0).choice(len(rows), KENDALL_ROWS, replace=False)]
+        chosen = np.random.default_rng(0).choice(len(rows), KENDALL_ROWS, replace=False)
+    used = sorted({channel for pair in pairs for channel in pair})
+    ranks = {c: np.unique(rows[chosen, c], return_inverse=True)[1].astype(np.uint16) for c in used}
     if len(pairs) > MOST_EXACT_PAIRS:
-        return _estimated_taus(rows)[tuple(np.transpose(pairs))]
+        taus = _estimated_taus(np.column_stack(list(ranks.values())).astype(np.float32))
+        return taus[tuple(np.searchsorted(used, np.transpose(pairs)))]
     # SciPy sorts twice for each pair. That is cheap on 16-bit ranks in one channel's order.
-    used = {channel for pair in pairs for channel in pair}
-    ranks = {c: np.unique(rows[:, c], return_inverse=True)[1].astype(np.uint16) for c in used}
     orders = {c: ranks[c].argsort(kind="stable") for c in used}
-    taus = [stats.kendalltau(ranks[a][orders[b]], ranks[b][orders[b]]) for a, b in pairs]
-    return np.nan_to_num([tau.statistic for tau in taus])
+    tests = [stats.kendalltau(ranks[a][orders[b]], ranks[b][orders[b]]) for a, b in pairs]
+    return np.nan_to_num([test.statistic for test in tests])
 
 
 def _estimated_taus(rows: np.ndarray) -> np.ndarray:
@@ -45,7 +48,7 @@ def _estimated_taus(rows: np.ndarray) -> np.ndarray:
     products = np.zeros((rows.shape[1],) * 2)
     batches, size = COMPARISONS
     for first, second in np.random.default_rng(0).integers(len(rows), size=(batches, 2, size)):
-        signs = np.sign(rows[first] - rows[second]).astype(np.float32)
+        signs = (rows[first] - rows[second]).clip(-1, 1)  # of whole ranks
         products += signs.T @ signs
     norms = np.sqrt(np.diag(products)).clip(1)
     return products / np.outer(norms, norms)

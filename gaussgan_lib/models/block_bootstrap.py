@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..physics import is_weather
-from ..postprocess.projection import PRESSURE
+from ..physics import DAY, WEEK, YEAR
 from .base import Arrays, Training
 from .registry import PROFILE_NAMES
+from .simulation.derived import CHECKED_WINDOWS, derived_channels, fill, looks_back
 from .simulation.parts import flatten, rebuild
 from .simulation.simulator import Simulator
-from .simulation.stretches import DAY, WEEK, YEAR, Stretches
-from .simulation.weather import TENDENCY, tendency, tendency_lag
+from .simulation.stretches import Stretches
 
 
 @dataclass(frozen=True)
@@ -72,10 +71,19 @@ class BlockBootstrap(Simulator):
             picks = self._in_season(times[fitting], np.tile(wanted[places], (members, 1)), rng)
             chosen[:, places] = firsts[fitting[picks]]
         values = self._blocks(chosen).reshape(members, -1, len(self.schema.channels))
-        if is_weather(self.schema.channels):
-            lag = tendency_lag(calendar.step)
-            values[:, lag:, TENDENCY] = tendency(values[..., PRESSURE], lag)[:, lag:]
+        self._mend_joins(values, firsts)
         return values[:, : len(seconds)]
+
+    def _mend_joins(self, values: np.ndarray, firsts: np.ndarray) -> None:
+        """A pressure tendency looks back into the block before, so it is worked out anew."""
+        columns, step = self.schema.columns, self.calendar.step
+        some = self._blocks(firsts[:: len(firsts) // CHECKED_WINDOWS + 1])
+        seconds = np.arange(values.shape[1])[None] * step
+        for channel in derived_channels(columns, some, seconds[:, : self.schema.length]):
+            if lead := looks_back(columns, [channel], step):
+                opening = values[:, :lead].copy()
+                fill(columns, [channel], values, seconds)
+                values[:, :lead] = opening
 
     def _in_season(
         self, offered: np.ndarray, wanted: np.ndarray, rng: np.random.Generator

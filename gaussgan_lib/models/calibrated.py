@@ -4,7 +4,6 @@ import numpy as np
 
 from ..nn.patches import patch_size
 from ..nn.scaling import Scaler
-from ..physics import scalar_channels
 from .neural import NeuralGenerator
 
 
@@ -21,4 +20,4 @@ class CalibratedGenerator(NeuralGenerator):
         return patch_size(self.schema.length, 1, self.config.most_tokens)
 
     def fit_scaler(self, values: np.ndarray) -> Scaler:
-        return Scaler.symmetric(values, scalar_channels(self.schema.channels))
+        return Scaler.symmetric(values, self.schema.columns.scalars)

@@ -21,6 +21,9 @@ class Checkpoint:
 
     def __init__(self, path: str | Path, description: dict[str, Any], values: np.ndarray) -> None:
         self.path = Path(path).expanduser()
+        # The known variables follow from the values, and a key of format 1 had none.
+        schema = {name: it for name, it in description["schema"].items() if name != "known"}
+        description = description | {"schema": schema}
         digest = hashlib.sha256(json.dumps(description, sort_keys=True, default=str).encode())
         digest.update(np.ascontiguousarray(values).data)
         self.key = digest.hexdigest()

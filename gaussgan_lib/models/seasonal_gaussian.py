@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..series import to_time
 from .base import Arrays, Training
 from .simulation.anomalies import Anomalies
 from .simulation.parts import flatten, rebuild
 from .simulation.simulator import Simulator
-from .simulation.stretches import Stretches, to_time
+from .simulation.stretches import Stretches
 
 FEWEST_IN_A_MONTH = 8
 
@@ -64,11 +65,11 @@ class SeasonalGaussian(Simulator):
         return windows
 
     def _decode(self, anomalies: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        lead = self.anomalies.variables.lead
+        lead = self.anomalies.encoding.lead
         seconds = starts[:, None] + np.arange(-lead, anomalies.shape[1]) * self.calendar.step
         # Mirrored about the first step, the path gives a tendency of the right size there.
         padded = np.pad(anomalies, [(0, 0), (lead, 0), (0, 0)], "reflect", reflect_type="odd")
-        return self.anomalies.decode(padded, seconds)
+        return self.anomalies.decode(padded, seconds, self.schema)
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         starts = rng.choice(self.calendar.starts, count)
@@ -85,9 +86,9 @@ class SeasonalGaussian(Simulator):
 
     def state(self) -> Arrays:
         gaussians = flatten("gaussians", self.gaussians)
-        return super().state() | self.anomalies.state() | gaussians
+        return super().state() | flatten("anomalies", self.anomalies) | gaussians
 
     def restore(self, state: Arrays) -> None:
         super().restore(state)
-        self.anomalies = Anomalies.restore(state, self.schema.channels)
+        self.anomalies = rebuild("anomalies", Anomalies, state)
         self.gaussians = rebuild("gaussians", list[np.ndarray], state)

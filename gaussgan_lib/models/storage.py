@@ -10,8 +10,9 @@ import numpy as np
 from .. import __version__
 from ..errors import InputError
 from ..files import whole_file
+from .migration import from_format_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def to_json(value: Any, **options: Any) -> str:
@@ -42,6 +43,8 @@ def read_model(path: str | Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]
             state = dict(archive)
         header = json.loads(state.pop("header").item())
         version = int(header["format_version"])
+        if version == 1:
+            from_format_1(header, state)
     except (BadZipFile, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
         raise damaged(path) from error
     if version > FORMAT_VERSION:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..series import channels_of, source_of, units_of
+from ..series import channels_of, columns_of, source_of, units_of
 from .sets import Sets, chosen_channels, matched, one_channel, thin, values_of
 from .theme import (
     COLOURS,
@@ -69,9 +69,14 @@ def dependence(sets: Sets, x: str, y: str, *, ax: Axes | None = None) -> Figure:
         for label in across
     }
     scatter(ax, clouds, size=2.8)
-    if {x, y} == {"temperature", "dew_point"}:
+    names = channels_of(reference)
+    for order in columns_of(reference).orders:
+        lower, upper = order.lower, order.upper
+        if {x, y} != {names[lower.index], names[upper.index]} or lower.unit != upper.unit:
+            continue
+        limit = "saturation" if lower.variable.name == "dew_point" else "equal"
         middle = float(thin(next(iter(across.values())), 100).mean())
-        ax.axline((middle, middle), slope=1, color="black", lw=0.8, label="saturation")
+        ax.axline((middle, middle), slope=1, color="black", lw=0.8, label=limit)
     labels = channel_label(reference, x), channel_label(reference, y)
     return finish(ax, "Two channels together", *labels, "upper left")
 

@@ -10,8 +10,7 @@ from scipy import special
 
 from ..evaluation.comparison import ALPHA
 from ..evaluation.features import Features
-from ..physics import scalar_channels
-from ..series import channels_of, source_of
+from ..series import columns_of, source_of
 from ..stats.normality import CODES
 from .distributions import variance_split
 from .first_paper import gaussian_check
@@ -65,7 +64,7 @@ def overlays(sets: Sets) -> Figure:
 
 def residual_check(features: Features, sets: Sets) -> Figure:
     """The first paper's plots, where a code is the residuals of a few consecutive steps."""
-    channels = scalar_channels(channels_of(sets["real"]))[:CODE_SIZE]
+    channels = columns_of(sets["real"]).scalars[:CODE_SIZE]
     steps = min(CODE_SIZE // len(channels), sets["real"].sizes["time"] // 2)
     codes, knots = {}, np.linspace(-3.5, 3.5, 57)
     # Real residuals are uncorrelated but heavy-tailed, so they too get normal scores.

@@ -7,8 +7,7 @@ import numpy as np
 import xarray as xr
 
 from ..errors import InputError, require_choice
-from ..physics import scalar_channels
-from ..series import Schema, as_sequences, channels_of, step_of
+from ..series import Schema, as_sequences, channels_of, columns_of, step_of
 
 Sets = Mapping[str, Any]
 TIME_UNITS = {"days": 86400, "h": 3600, "min": 60, "s": 1}
@@ -38,7 +37,7 @@ def chosen_channels(
     """The named channels, checked; by default the first `most` that are no sine or cosine."""
     names = channels_of(reference)
     if channels is None:
-        return [names[index] for index in scalar_channels(names)[:most]]
+        return [names[index] for index in columns_of(reference).scalars[:most]]
     chosen = [str(name) for name in np.atleast_1d(channels)]
     for name in chosen:
         require_choice("channel", name, names)

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 import xarray as xr
 
-from ..physics import scalar_channels
 from ..series import Schema, as_sequences
 
 LEVELS = np.linspace(0, 1, 1000)
@@ -45,7 +44,7 @@ class Calibration:
     def __call__(self, samples: Any) -> xr.DataArray:
         """A calibrated copy of (sequence, time, channel) samples."""
         samples = self.schema.match(samples).copy()
-        channels = scalar_channels(self.schema.channels)
+        channels = self.schema.columns.scalars
         for channel, generated, real in zip(channels, self.generated, self.real, strict=True):
             # A value that fills many quantiles maps to the mean of their targets.
             knots, knot_of = np.unique(generated, return_inverse=True)
@@ -58,7 +57,7 @@ class Calibration:
 def quantiles_of(values: np.ndarray, schema: Schema) -> np.ndarray:
     """(calibrated channel, level) quantiles of (..., channel) values."""
     # One sort is several times faster than np.quantile's thousand partitions.
-    rank, channels = np.arange(values[..., 0].size, dtype=float), scalar_channels(schema.channels)
+    rank, channels = np.arange(values[..., 0].size, dtype=float), schema.columns.scalars
     return np.array(
         [np.interp(LEVELS * rank[-1], rank, np.sort(values[..., c], axis=None)) for c in channels]
     )

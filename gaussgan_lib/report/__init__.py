@@ -5,21 +5,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
-from ..data.pairing import windows_like
-from ..data.read import read
-from ..data.split import Split, split
+from ..data.destinations import require_new
+from ..data.pairing import pair, windows_like
 from ..evaluation.judge import Judge
 from ..evaluation.sensitivity import smallest_caught
+from ..files import whole_file
 from ..metrics.scores import score
-from ..series import Schema
 from .result import MOST_PLOTTED, Report
 
 
 def evaluate(
-    data: Any, synthetic: Any, *, sensitivity: bool = False, gaussian_gan: Any = None
+    data: Any,
+    synthetic: Any,
+    *,
+    html: str | Path | None = None,
+    sensitivity: bool = False,
+    gaussian_gan: Any = None,
+    **options: Any,
 ) -> Report:
     """Is `synthetic` farther from the real `data` than fresh real data would be, and where?
 
@@ -31,25 +35,28 @@ def evaluate(
         synthetic: (sequence, time, channel) in the real data's units, or a long record or
             file, which is cut as the real data was. Channels are matched by name. Ten sequences
             are needed, and a few hundred give the test its full power.
+        html: A file to write the report's page to.
         sensitivity: Also plant each defect of `spoil` in the held-out data, and find the faintest
             that is caught. This takes up to a hundred more verdicts.
         gaussian_gan: A fitted Gaussian GAN. Its S scores and plots are added if there are 20
             samples and 20 held-out windows; the verdict stays the same.
+        **options: Those of `gaussgan evaluate`: `length` and `stride`, which by default are those
+            of synthetic windows; `weather` and `extra`, as in `generate`; and those of `read`.
 
     Returns:
         A `Report`, which prints its verdict and its worst findings.
     """
-    data = data if isinstance(data, Split) else split(data)
-    if _is_uncut(synthetic, data):
-        synthetic = windows_like(read(synthetic, like=data.train), data)
-    samples = Schema.of(data.train).match(synthetic)
+    if html is not None:
+        require_new(html, data, synthetic)
+    data, series = pair(data, synthetic, **options)
+    samples = windows_like(series, data)
     with ThreadPoolExecutor(1) as second_core:  # both halves are mostly NumPy, which lets it run
         scoring = second_core.submit(score, data, samples)
         judge = Judge(data)
         verdict, metrics = judge(samples), scoring.result()
     plotted = samples[:: -(-len(samples) // MOST_PLOTTED)].copy()
     codes, scores = ({}, {}) if gaussian_gan is None else _encoded(gaussian_gan, data.test, plotted)
-    return Report(
+    report = Report(
         **vars(verdict),
         metrics=metrics | scores,
         sensitivity=smallest_caught(judge) if sensitivity else None,
@@ -58,6 +65,10 @@ def evaluate(
         plotted=plotted,
         codes=codes,
     )
+    if html is not None:
+        with whole_file(html) as draft:
+            draft.write_text(report.to_html(), encoding="utf-8")
+    return report
 
 
 def _encoded(
@@ -75,13 +86,3 @@ def _encoded(
     )
     floors = {f"{name}_floor": value for name, value in s_scores(real).items()}
     return {"held-out": real, "synthetic": fake}, floors | s_scores(fake)
-
-
-def _is_uncut(synthetic: Any, data: Split) -> bool:
-    """Files, records and labelled sequences that are longer than the real windows."""
-    if isinstance(synthetic, pd.DataFrame):
-        return synthetic.index.nlevels == 1
-    if isinstance(synthetic, xr.DataArray) and "time" in synthetic.dims:
-        return synthetic.ndim < 3 or synthetic.sizes["time"] > data.train.sizes["time"]
-    first = synthetic[0] if isinstance(synthetic, list | tuple) and synthetic else synthetic
-    return isinstance(first, str | Path | xr.Dataset) or getattr(synthetic, "ndim", 3) < 3

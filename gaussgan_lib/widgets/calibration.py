@@ -10,13 +10,11 @@ import xarray as xr
 from .. import plots
 from ..data.split import Split
 from ..metrics.scores import Scorer
-from ..physics import is_weather
 from ..plots.sets import thin
 from ..plots.theme import add_legend, literal, new_figure
 from ..postprocess.calibration import Calibration
-from ..postprocess.projection import DEW_POINT, TEMPERATURE
 from ..postprocess.stages import STAGES, through_stages
-from ..series import channels_of
+from ..series import channels_of, columns_of
 from .base import Panel, buttons, choice
 
 METRICS = ("ks", "kendall_mae", "violation_rate")
@@ -78,8 +76,10 @@ def _noise_generators(train: xr.DataArray, count: int) -> dict[str, np.ndarray]:
     """Independent values, uniform over each channel's range: all that they know of the data."""
     low, high = train.values.min(axis=(0, 1)), train.values.max(axis=(0, 1))
     noise = np.random.default_rng(0).uniform(low, high, (count, *train.shape[1:]))
-    if not is_weather(channels_of(train)):
+    if not (orders := columns_of(train).orders):
         return {"pure noise": noise}
     dry = noise.copy()
-    dry[..., DEW_POINT] -= high[DEW_POINT] - low[TEMPERATURE]  # all below the lowest temperature
+    for order in orders:  # every dew point below the lowest temperature
+        lowest = order.ceiling(low[order.upper.index], tolerant=False)
+        dry[..., order.lower.index] -= high[order.lower.index] - lowest
     return {"pure noise": noise, "dry noise": dry}

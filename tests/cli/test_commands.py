@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 
 import gaussgan_lib as gg
 from gaussgan_lib.cli import main
-from gaussgan_lib.data.pairing import pair
+from gaussgan_lib.data.pairing import pair, windows_like
 from gaussgan_lib.data.weather import load_weather
 from gaussgan_lib.data.weather_columns import own_columns
 
@@ -52,6 +52,51 @@ def test_generate_continues_the_record_in_its_own_form_and_scale(run, tmp_path):
     assert header == ";".join(["Zeit", *NAMES])
     assert (first.split(";")[0], len(rest)) == ("19.07.2024 00:00", 4799)
     assert gg.read("fake.csv").mean("time").values == pytest.approx([1000, 1000], abs=5)
+
+
+@pytest.mark.filterwarnings("ignore:.*no seasons")
+def test_the_functions_give_what_the_commands_give(run, tmp_path):
+    run("generate", "real.csv", "--out", "a.csv", "--seed", "3", "--end", "2024-12", *QUICK)
+    quick = {"model": "seasonal_gaussian", "profile": "smoke"}
+    series = gg.generate("real.csv", seed=3, end="2024-12", **quick)
+    assert gg.write(series, "b.csv").read_text() == (tmp_path / "a.csv").read_text()
+    _, out, _ = run("evaluate", "real.csv", "a.csv", "--length", "24", "--json")
+    assert out.strip() == gg.evaluate("real.csv", "a.csv", length=24).to_json().strip()
+    in_memory = gg.evaluate("real.csv", series.assign_attrs(source="a.csv"), length=24)
+    assert out.strip() == in_memory.to_json().strip()
+
+
+@pytest.mark.parametrize("flags", [[], ["-u"]], ids=["buffered", "unbuffered"])
+def test_a_closed_pipe_is_no_crash(run, flags):
+    (meter(1) + 100).to_csv("fake.csv")
+    program = [sys.executable, *flags, "-m", "gaussgan_lib.cli", "evaluate", "real.csv", "fake.csv"]
+    with subprocess.Popen(program, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+class Jitter:
+    """A user's model that knows nothing of angles, counts or dew points."""
+
+    def fit(self, train, seed):
+        self.train = np.asarray(train)
+
+    def sample(self, count, seed):
+        rng = np.random.default_rng(seed)
+        return self.train[:count] + rng.normal(0, 0.2, self.train[:count].shape)
+
+
+def test_any_model_keeps_angles_counts_and_orders():
+    rng = np.random.default_rng(0)
+    air = rng.normal(size=2000)
+    columns = {"Wind Dir (°)": rng.normal(0, 10, 2000) % 360, "n": rng.poisson(9, 2000)}
+    real = pd.DataFrame(columns | {"Temp (°C)": air, "Dew Point Temp (°C)": air - 0.01})
+    drawn = gg.generate(real, model=Jitter, count=20)
+    assert drawn["units"].values.tolist() == ["°", "", "°C", "°C"]
+    direction, count, air, dew = np.moveaxis(drawn.values, -1, 0)
+    assert 0 <= direction.min() < 1 < 359 < direction.max() < 360
+    assert 12 < ((direction + 180) % 360).std() < 19  # noise of 0.2 radians, beside 10°
+    assert (count % 1 == 0).all() and (dew <= air).all()
 
 
 def test_dates_are_on_the_files_clock_and_a_last_day_is_whole(run):
@@ -106,18 +151,21 @@ def test_copies_exit_1_and_too_few_samples_exit_3(run):
     assert run("evaluate", "real.csv", "short.csv", "--length", "24")[0] == 3
 
 
-@pytest.mark.parametrize(
-    "plan", [["--end", "2011-03"], ["--count", "40"]], ids=["series", "windows"]
-)
+@pytest.mark.parametrize("plan", ["--end 2011-03", "--count 40", "--count 40 --weather"])
 def test_weather_goes_out_in_its_own_columns_and_back_through_evaluate(run, plan):
     units = {"t2m": "K", "d2m": "K", "sp": "Pa", "wind_speed": "km/h", "wind_direction": "°"}
     gg.write(own_columns(load_weather("simulated", 2010), units, "surface"), "site.csv")
-    assert run("generate", "site.csv", "--out", "fake.csv", "--length", "24", *plan, *QUICK)[0] == 0
+    assert (
+        run("generate", "site.csv", "--out", "fake.csv", "--length", "24", *plan.split(), *QUICK)[0]
+        == 0
+    )
     real, fake = pd.read_csv("site.csv"), pd.read_csv("fake.csv")
     assert list(fake)[-6:] == list(real)
     assert 270 < fake["t2m (K)"].mean() < 290
     assert (fake["d2m (K)"] <= fake["t2m (K)"] + 0.11).all()
-    data, windows = pair(gg.read("site.csv"), gg.read("fake.csv"), length=24)
+    assert pair("site.csv", "fake.csv")[1].sizes["channel"] == 5
+    data, series = pair("site.csv", "fake.csv", length=24, weather=True)
+    windows = windows_like(series, data)
     assert windows.shape[1:] == (24, 11)
     np.testing.assert_allclose(windows[0, :, 7:9], data.train[0, :, 7:9], atol=1e-9)  # the hours
     assert (windows[5, 0, -1] == 0) == (data.train[5, 0, -1] == 0)
@@ -125,11 +173,12 @@ def test_weather_goes_out_in_its_own_columns_and_back_through_evaluate(run, plan
     assert status != 2 and "violation_rate" in out
 
 
-def test_synthetic_columns_match_in_any_case_and_order_but_not_in_other_units():
+def test_synthetic_columns_match_in_any_case_and_order_but_not_in_other_units(caplog):
     real, fake = gg.read(meter(0, 8760)), meter(1)
     respelt = fake.set_axis(["load (kW)", NAMES[1].upper()], axis=1)
-    _, windows = pair(real, gg.read(respelt.iloc[:, ::-1].assign(extra=1)))
-    np.testing.assert_array_equal(windows[1], fake[24 : 24 + 168])
+    _, series = pair(real, respelt.iloc[:, ::-1].assign(extra=fake.iloc[:, 0]))
+    np.testing.assert_array_equal(series, fake)
+    assert "Left out: 'extra'" in caplog.text
     with pytest.raises(gg.InputError, match="in kW in the real data, but in MW"):
         pair(real, gg.read(fake.rename(columns={"Load (kW)": "Load (MW)"})))
     with pytest.raises(gg.InputError, match="real step is 3600 seconds"):
@@ -166,7 +215,7 @@ def test_bad_input_is_one_line_and_exit_2(run, tmp_path, command, message):
 
 
 def test_a_crash_is_not_mistaken_for_a_verdict(run, monkeypatch):
-    monkeypatch.setattr("gaussgan_lib.data.pairing.pair", lambda *args: 1 / 0)
+    monkeypatch.setattr("gaussgan_lib.report.pair", lambda *args: 1 / 0)
     status, _, errors = run("evaluate", "real.csv", "real.csv")
     assert status == 4
     assert "ZeroDivisionError" in errors

@@ -1,9 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 import gaussgan_lib as gg
-from gaussgan_lib.data.pairing import windows_like
+from gaussgan_lib.data.layout import zone_of
+from gaussgan_lib.data.pairing import pair, windows_like
+from gaussgan_lib.data.weather import load_weather
 
 
 def counting(freq="h"):
@@ -12,7 +15,7 @@ def counting(freq="h"):
 
 
 def windows_of(synthetic, data):
-    return windows_like(gg.read(synthetic, like=data.train), data)
+    return windows_like(pair(data, synthetic)[1], data)
 
 
 def test_a_file_written_like_the_real_one_is_read_on_its_clock(saved, tmp_path):
@@ -38,5 +41,37 @@ def test_a_record_at_another_step_is_refused():
 def test_weather_in_its_own_columns_becomes_the_eleven_channels(era5, tmp_path):
     data = gg.weather(era5())
     np.testing.assert_array_equal(windows_of(era5(), data)[:20], data.train[:20])
-    with pytest.raises(gg.InputError, match="first pressure tendencies"):
-        windows_of(gg.write(data.test, tmp_path / "fake.csv", like=data), data)
+    before = data.train.copy()
+    blind, windows = pair(data, gg.write(data.test, tmp_path / "fake.csv", like=data))
+    np.testing.assert_allclose(windows, blind.test, atol=1e-9)  # neither has its first tendencies
+    assert data.train.identical(before)
+
+
+def test_the_eleven_channels_are_judged_in_the_real_files_columns(era5, caplog):
+    data, series = pair(era5(), load_weather(era5()))
+    np.testing.assert_allclose(series, era5(), atol=1e-9)
+    assert list(data.train["channel"].values) == list(era5())
+    assert "Left out: 'humidity', 'hour_sin', 'hour_cos', 'vpd', 'pressure_tendency'" in caplog.text
+
+
+def test_a_long_record_stays_whole_with_its_dates_and_the_real_zone():
+    real = counting().tz_localize("UTC").tz_convert("Australia/Melbourne")
+    synthetic = counting().drop(counting().index[5]).tz_localize("UTC")
+    _, series = pair(real, synthetic)
+    assert series.indexes["time"].equals(synthetic.index.tz_localize(None))
+    assert np.diff(series["position"])[3:6].tolist() == [1, 2, 1]
+    assert zone_of(series) == "Australia/Melbourne"
+
+
+def test_synthetic_windows_set_the_length_but_a_long_ensemble_is_cut():
+    windows = np.zeros((10, 30, 1))
+    assert pair(counting(), windows)[0].train.sizes["time"] == 30
+    members = xr.concat([gg.read(counting()[:600])] * 10, "sequence")
+    data, series = pair(counting(), members)
+    assert series.shape == (10, 600, 1)
+    assert windows_like(series, data).shape == (250, 24, 1)
+
+
+def test_a_split_takes_no_other_length():
+    with pytest.raises(gg.InputError, match="chosen already"):
+        pair(gg.split(counting()), counting(), length=48)

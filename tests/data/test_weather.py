@@ -7,7 +7,7 @@ import xarray as xr
 
 import gaussgan_lib as gg
 from gaussgan_lib.data.weather import load_weather
-from gaussgan_lib.physics import CHANNELS
+from gaussgan_lib.papers.statd2gan import CHANNELS
 
 
 def grid(table, longitudes, time="valid_time"):
@@ -73,6 +73,50 @@ def test_other_units_give_the_same_channels(era5):
 def test_weather_is_refused_with_what_it_lacks(era5, change, message):
     with pytest.raises(gg.InputError, match=message):
         gg.weather(change(era5()))
+
+
+def test_simulated_rain_and_sun_leave_the_rest_as_it_was():
+    record = load_weather("simulated", (2010, 2014), extra=["precipitation", "radiation"])
+    assert record[:, :11].equals(load_weather("simulated", (2010, 2014)))
+    table = record.to_pandas()
+    assert 500 < table.precipitation.sum() / 5 < 1200
+    assert 0.3 < (table.precipitation.resample("D").sum() > 0).mean() < 0.6
+    assert (table.radiation[(table.index.hour < 4) | (table.index.hour > 21)] == 0).all()
+    by_month = table.radiation.groupby(table.index.month).mean()
+    assert by_month[6] > 5 * by_month[12] > 0
+
+
+def test_other_columns_are_kept_when_asked_for_and_else_named(era5, caplog, tmp_path):
+    table = era5().assign(tp=np.resize([0.002, -1e-9], 744), ssrd=np.resize([0, 7.2e5], 744))
+    table["load"] = table.u10 + 1
+    assert gg.weather(table).train.sizes["channel"] == 11
+    assert "Left out: 'tp', 'ssrd', 'load'" in caplog.text
+    caplog.clear()
+    record = load_weather(table, extra=["load", "precipitation", "radiation"])
+    assert record.values[:2, 12:].tolist() == [[2, 0], [0, 200]]
+    assert not caplog.text
+    written = gg.read(gg.write(record, tmp_path / "back.csv"))
+    assert list(written["channel"].values) == list(table)
+    np.testing.assert_allclose(written, table, atol=1e-6)
+    with pytest.raises(gg.InputError, match="lacks: precipitation"):
+        gg.weather(era5(), extra=["precipitation"])
+
+
+def test_environment_canadas_headers_are_weather():
+    columns = {
+        "Temp (°C)": 10.0,
+        "Dew Point Temp (°C)": 5.0,
+        "Rel Hum (%)": 71,
+        "Precip. Amount (mm)": [0, 0.2, 0],
+        "Wind Dir (10s deg)": [9, np.nan, 36],
+        "Wind Spd (km/h)": [18, 0, 36],
+        "Stn Press (kPa)": 95.5,
+    }
+    table = pd.DataFrame(columns, pd.date_range("2020", periods=3, freq="h"))
+    record = load_weather(table, extra=["precipitation"]).values
+    np.testing.assert_allclose(record[0, :3], [10, 5, 955])
+    np.testing.assert_allclose(record[:, 3:6], [[5, -1, 0], [0, 0, 1], [10, 0, -1]], atol=1e-12)
+    assert record[:, 11].tolist() == [0, 0.2, 0]
 
 
 def test_a_spurious_wind_is_a_gap(era5):
@@ -191,7 +235,7 @@ SAMPLES = [
     ),
     ("open_meteo/*.csv", None, 8808, "2022-12-31", ("surface_pressure", 959.9), "dew point"),
     ("open_meteo/*.json", None, 8760, "2021-12-31T13", ("windspeed_10m", 17.5), "pressure.*wind"),
-    ("epw", None, 8760, "2000-12-31T23", ("wind_direction", 257), None),
+    ("epw", None, 8760, "2001-01-01T00", ("wind_direction", 257), None),
 ]
 
 

@@ -1,10 +1,12 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 
 import gaussgan_lib as gg
-from gaussgan_lib.data.generated import restored, unwrapped
 from gaussgan_lib.series import labelled
 
 GERMAN = "Datum;Last (kW);Ort\n13.01.2024 00:00;1000,5;Köln\n13.01.2024 01:00;990,25;Köln\n"
@@ -80,14 +82,6 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(saved, tmp_path, mo
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 
-def test_directions_are_modelled_on_the_circle_and_dew_points_capped():
-    names, units = ["wind_direction_100m", "temperature", "dew_point"], ["°", "°C", "°C"]
-    record = labelled(np.array([[359.0, 5, 6], [1, 5, 4]]), names, units)
-    mean = unwrapped(record).mean("time", keepdims=True)
-    assert restored(mean, record).values[0, 0] == 0
-    assert restored(unwrapped(record), record).values.tolist() == [[359, 5, 5], [1, 5, 4]]
-
-
 def test_the_file_that_gives_the_form_is_never_overwritten(saved):
     path = saved(GERMAN)
     with pytest.raises(gg.InputError, match="never overwritten"):
@@ -97,12 +91,6 @@ def test_the_file_that_gives_the_form_is_never_overwritten(saved):
 
 def test_a_bare_array_may_have_more_channels_than_steps(tmp_path):
     assert np.load(gg.write(np.ones((5, 4, 6)), tmp_path / "out.npy")).shape == (5, 4, 6)
-
-
-def test_generated_counts_are_whole_whatever_the_model_drew():
-    real = labelled(np.array([[3, 0.5], [np.nan, 2]]), ["cars", "rain"])
-    drawn = labelled(np.array([[2.7, 2.7]]), ["cars", "rain"])
-    assert restored(drawn, real).values.tolist() == [[3, 2.7]]
 
 
 def test_integer_columns_stay_integers(saved, tmp_path):
@@ -117,7 +105,7 @@ def test_integer_columns_stay_integers(saved, tmp_path):
     "table",
     [
         'a,"b, ""c""",note\n1.5,,"x\ny"\n2,3,"x\ny"\n',
-        'a,b\n"1,5",2\n3,"-4,25"\n',
+        'a,b\n"1,5","2"\n"3","-4,25"\n',
         "a b\nNaN 1.5\n2 3\n",
         "a\n1.5\nNaN\n2\n",
         "time;a;b\n-;kW;-\n13.01.2024 11:00 PM;1,5;2\n14.01.2024 12:00 AM;3;4\n",
@@ -146,3 +134,30 @@ def test_calendar_columns_follow_the_dates_and_are_no_channels(saved, tmp_path, 
     assert list(real["channel"].values) == ["load"]
     written = pd.read_csv(gg.write(later[["load"]], tmp_path / "out.csv", like=real))
     assert written[header].equals(pd.read_csv(saved(later.to_csv()))[header])
+
+
+FULL_DISK = """
+import resource, signal, sys
+import numpy as np
+import gaussgan_lib as gg
+
+record = gg.read(np.random.default_rng(0).normal(size=(50_000, 2)))
+gg.write(record[:5], "out.nc")
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5))
+for name in ("out.nc", "out.csv", "out.csv.gz", "out.parquet", "out.npy"):
+    try:
+        gg.write(record, name)
+    except gg.InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a file's size")
+def test_a_full_disk_gives_one_line_in_every_format(tmp_path):
+    run = subprocess.run(
+        [sys.executable, "-c", FULL_DISK], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (run.returncode, run.stderr) == (0, "")
+    assert [line[:12] for line in run.stdout.splitlines()] == ["Cannot write"] * 5
+    assert [len(gg.read(path)) for path in tmp_path.iterdir()] == [5]

@@ -72,6 +72,42 @@ def test_floors_are_the_real_blocks_own_scores(weather):
         assert of_test[name] == of_test[f"{name}_floor"]
 
 
+def test_any_channel_can_be_asked_for_and_is_named():
+    data = gg.Split(gaussian(0) * [1, 3], gaussian(1) * [1, 3])
+    first, second = (gg.score(data, gaussian(2) * [1, 5], it) for it in (None, "channel_1"))
+    assert (first.channel, second.channel) == ("channel_0", "channel_1")
+    spreads = [first["within_sd"], second["within_sd"], second["within_sd_floor"]]
+    assert spreads == pytest.approx([1, 5, 3], rel=0.02)
+    assert "channel_1" in repr(second)
+    with pytest.raises(gg.InputError, match="Unknown channel"):
+        gg.score(data, gaussian(2), "load")
+
+
+def test_the_papers_choices_hold_in_any_order_and_other_channels_count_too():
+    data = gg.weather("simulated", 2010, extra=["radiation"])
+    noisy = data.test + np.random.default_rng(0).normal(size=data.test.shape)
+
+    def scores(channels, samples=noisy):
+        part = gg.Split(data.train[..., channels], data.test[..., channels])
+        return gg.score(part, samples[..., channels], "temperature")
+
+    assert scores(slice(10, None, -1)) == pytest.approx(scores(slice(11)))
+    shifted = data.test.copy()
+    shifted.values[..., 11] = np.roll(shifted.values[..., 11], 12, axis=1)
+    assert scores(slice(11), shifted)["kendall_mae"] == 0
+    assert scores(slice(12), shifted)["kendall_mae"] > 0.1
+
+
+def test_a_sample_of_the_pairs_stands_for_very_many_channels():
+    noise = np.random.default_rng(0).normal(size=(3, 100, 40, 131))
+    train, test, samples = noise[..., 1:]
+    samples[..., :65] += noise[2, ..., :1]  # a quarter of the pairs get a correlation of 0.5
+    scores = gg.score(gg.Split(train, test), samples)
+    assert scores["kendall_mae"] == pytest.approx(
+        1 / 12 + 0.75 * scores["kendall_mae_floor"], abs=0.01
+    )
+
+
 def test_calibration_hides_pure_noise_from_ks_alone(weather):
     table = gg.score_stages(weather, np.random.default_rng(0).normal(size=(600, 168, 11)))
     raw, calibrated, projected = (row for _, row in table.iterrows())

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import gaussgan_lib as gg
+from gaussgan_lib.series import labelled
 
 quick = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 
@@ -56,6 +57,19 @@ def test_each_weather_constraint_counts(weather):
     samples[0, 2, 6], samples[0, 3, 6], samples[0, 4, 2] = 101, -1, 800
     broken = gg.Constraints.fit(weather.train).violations(samples)
     assert np.flatnonzero(broken).tolist() == [0, 2, 3, 4]
+
+
+def test_constraints_go_by_name_in_any_order_and_unit():
+    air = np.random.default_rng(0).normal(size=(4, 50))
+    columns = [air, 50 + air, 280 + air, 30 + air, air.clip(0)]
+    channels, units = ["load", "Rel Hum", "t2m", "dew_point", "rain"], ["", "%", "K", "°F", "mm"]
+    train = labelled(np.stack(columns, axis=-1), channels, units)
+    samples = np.tile([-9, 50, 283.15, 30, 0], (1, 50, 1))
+    samples[0, [1, 2, 3, 4], [1, 3, 4, 3]] = 101, 60, -1, 50.1  # the last is within the tolerance
+    constraints = gg.Constraints.fit(train)
+    assert np.flatnonzero(constraints.violations(samples)).tolist() == [1, 2, 3]
+    projected = constraints.project(samples).values[0, [1, 2, 3], [1, 3, 4]]
+    assert projected == pytest.approx([100, 50.18, 0])
 
 
 def test_other_data_keeps_only_the_sign_that_it_always_had():

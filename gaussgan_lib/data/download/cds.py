@@ -3,13 +3,16 @@
 import os
 import time
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import requests
+import xarray as xr
 from tqdm.auto import tqdm
 
+from ...variables import Variable
 from ..read import read
 from ..sites import Site
 from .failures import DownloadError
@@ -17,17 +20,10 @@ from .failures import DownloadError
 NAME, LABEL = "The Climate Data Store", "ERA5"
 DATASET = "reanalysis-era5-single-levels-timeseries"
 HOME = "https://cds.climate.copernicus.eu"
-VARIABLES = [
-    "10m_u_component_of_wind",
-    "10m_v_component_of_wind",
-    "2m_dewpoint_temperature",
-    "2m_temperature",
-    "mean_sea_level_pressure",
-    "surface_pressure",
-]
 # Seconds. With no answer at all, the greeting and two tries of the first request take 27.
 GREETING_TIMEOUT, TIMEOUT, PAUSE = 4, 11, 1.0
 LONGEST_QUEUE = 3600
+MOST_FAILURES = 20  # in a row, of a queued job: an outage of about five minutes
 KEY_ADVICE = (
     f"Copy the two lines from {HOME}/how-to-api into ~/.cdsapirc, "
     "or choose the provider 'open-meteo', which needs no key."
@@ -43,11 +39,18 @@ def is_set_up() -> bool:
     return "CDSAPI_KEY" in os.environ or Path(settings).expanduser().exists()
 
 
-def fetch(site: Site, start: pd.Timestamp, end: pd.Timestamp, scratch: Path) -> pd.DataFrame:
-    """Hourly values under ERA5's short names, indexed by UTC time."""
-    files = _retrieve_in_parts(_client(), site, start, end, scratch)
+def fetch(
+    site: Site, start: pd.Timestamp, end: pd.Timestamp, variables: list[Variable], scratch: Path
+) -> xr.DataArray:
+    """An hourly record of the `variables`, in UTC."""
+    request = {
+        "variable": [variable.cds for variable in variables],
+        "location": {"latitude": site.latitude, "longitude": site.longitude},
+        "data_format": "csv",
+    }
+    files = _retrieve_in_parts(_client(), request, start, end, scratch)
     # Naming the point makes the reader refuse a reply for some other place.
-    return read(files, point=(site.latitude, site.longitude)).to_pandas()
+    return read(files, point=(site.latitude, site.longitude))
 
 
 def _client() -> Any:
@@ -73,33 +76,30 @@ def _client() -> Any:
 
 
 def _retrieve_in_parts(
-    client: Any, site: Site, start: pd.Timestamp, end: pd.Timestamp, scratch: Path
+    client: Any, request: dict[str, Any], start: pd.Timestamp, end: pd.Timestamp, scratch: Path
 ) -> list[Path]:
+    dated = request | {"date": [f"{start:%Y-%m-%d}/{end:%Y-%m-%d}"]}
     try:
-        return [_retrieve(client, site, start, end, scratch / f"from-{start.year}")]
+        return [_retrieve(client, dated, scratch / f"{start.year}-{end.year}")]
     except TooCostly:
         if start.year == end.year:
             raise
     middle = (start.year + end.year) // 2
     halves = (start, pd.Timestamp(middle, 12, 31)), (pd.Timestamp(middle + 1, 1, 1), end)
-    return [file for half in halves for file in _retrieve_in_parts(client, site, *half, scratch)]
+    return [file for half in halves for file in _retrieve_in_parts(client, request, *half, scratch)]
 
 
-def _retrieve(
-    client: Any, site: Site, start: pd.Timestamp, end: pd.Timestamp, target: Path
-) -> Path:
+def _retrieve(client: Any, request: dict[str, Any], target: Path) -> Path:
     from ecmwf.datastores import processing
 
-    request = {
-        "variable": VARIABLES,
-        "location": {"latitude": site.latitude, "longitude": site.longitude},
-        "date": [f"{start:%Y-%m-%d}/{end:%Y-%m-%d}"],
-        "data_format": "csv",
-    }
     try:
         job = client.retrieve(DATASET, request)
-        _wait(job, f"CDS queue, {start.year}-{end.year}")
-        job.download(str(target))
+        try:
+            _collect(job, target)
+        except BaseException:
+            with suppress(requests.RequestException):
+                job.delete()  # or it would keep one of the account's few places in the queue
+            raise
     except requests.HTTPError as error:
         if getattr(error.response, "status_code", 500) >= 500:
             raise
@@ -109,10 +109,21 @@ def _retrieve(
     return target
 
 
-def _wait(job: Any, title: str) -> None:
-    deadline, pause = time.monotonic() + LONGEST_QUEUE, PAUSE
-    with tqdm(desc=title, bar_format="{desc}: {elapsed}", leave=False) as clock:
-        while not job.results_ready:
+def _collect(job: Any, target: Path) -> None:
+    """Wait for a job and fetch its file. The job outlives an outage, so the wait does too."""
+    deadline, pause, failures = time.monotonic() + LONGEST_QUEUE, PAUSE, 0
+    with tqdm(desc=f"CDS queue, {target.name}", bar_format="{desc}: {elapsed}", leave=False) as bar:
+        while True:
+            try:
+                if job.results_ready:
+                    job.download(str(target))
+                    return
+                failures = 0
+            except requests.RequestException as error:
+                failures += 1
+                status = getattr(error.response, "status_code", 500)
+                if failures > MOST_FAILURES or (status < 500 and status not in (408, 429)):
+                    raise
             if time.monotonic() > deadline:
                 raise DownloadError(
                     f"The CDS has kept request {job.request_id} waiting for too long. "
@@ -120,7 +131,7 @@ def _wait(job: Any, title: str) -> None:
                 )
             time.sleep(pause)
             pause = min(1.5 * pause, 15 * PAUSE)
-            clock.update()
+            bar.update()
 
 
 def _refusal(error: Any, key: str) -> DownloadError:

@@ -1,6 +1,7 @@
 """Users' own data, from files and from memory, as one labelled array."""
 
 import csv
+import logging
 import lzma
 import zlib
 from collections.abc import Iterator
@@ -19,14 +20,16 @@ from ...errors import InputError, require_choice
 from ...series import channels_of, source_of
 from ..layout import Layout
 from ..limits import require_size
+from ..model_calendars import MONTH_LENGTHS
 from .arrays import from_array, oriented
-from .assemble import assemble, join
+from .assemble import assemble
 from .columns import Tidy, tidy
 from .datasets import from_xarray
-from .files import find_files, is_files, open_file
+from .files import find_files, is_files, read_file, unpack
 from .frames import from_pandas
-from .numbers import mask_missing
-from .options import Options, Table
+from .joining import join
+from .missing import mask_missing
+from .options import NoData, Options, Table
 
 Part = Tidy | xr.DataArray
 # What the libraries raise for a damaged or malformed file.
@@ -34,6 +37,8 @@ UNREADABLE = (
     *(OSError, EOFError, ValueError, LookupError, OverflowError, RuntimeError),
     *(csv.Error, zlib.error, lzma.LZMAError, BadZipFile, pd.errors.ParserWarning),
 )
+
+log = logging.getLogger(__name__)
 
 
 def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr.DataArray:
@@ -56,6 +61,7 @@ def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr
             - `dayfirst`: Whether 01/02/2024 is in February.
             - `decimal`: The decimal mark, `"."` or `","`.
             - `timezone`: The zone of stamps without an offset, such as `"Europe/Oslo"`.
+            - `calendar`: Of a climate model's table: `"noleap"`, `"360_day"` or `"all_leap"`.
             - `consecutive`: Take the sorted rows as equal steps, and drop their stamps.
             - `missing`: The codes and words that mean "missing"; by default obvious ones, such
               as -9999.
@@ -85,16 +91,24 @@ def _read_memory(source: Any, options: Options) -> xr.DataArray:
 
 
 def _read_files(paths: list[Path], options: Options) -> xr.DataArray:
-    names, parts, size = [], [], 0
+    names, parts, size, empty = [], [], 0, {}
     for path in paths:
         with _naming(path.name), TemporaryDirectory() as scratch:
-            for name, content in open_file(path, Path(scratch), options):
+            for name, unpacked in unpack(path, Path(scratch), options):
+                try:
+                    parts.append(_tidied(read_file(unpacked, options), options))
+                except NoData as error:
+                    empty[name] = error
+                    continue
                 names.append(name)
-                parts.append(_tidied(content, options))
                 size += parts[-1].values.size
                 require_size(size, 1)
     title = paths[0].name + (f" and {len(paths) - 1} more" if paths[1:] else "")
     with _naming(title):
+        if not parts:
+            raise next(iter(empty.values()))
+        if empty:
+            log.warning(f"These files hold no data, and are left out: {', '.join(empty)}.")
         return _combine(parts, names, options).assign_attrs(source=title)
 
 
@@ -105,6 +119,7 @@ def _checked(options: dict[str, Any]) -> Options:
     for name in {"columns", "missing"} & set(options):
         options[name] = [options[name]] if np.isscalar(options[name]) else list(options[name])
     require_choice("decimal mark", options.get("decimal", "."), [".", ","])
+    require_choice("calendar", options.get("calendar", "noleap"), MONTH_LENGTHS)
     return Options(**options)
 
 
@@ -114,7 +129,8 @@ def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
     formats = " ".join(layout.time.values())
     dayfirst = {"%d": True, "%m": False}.get(formats[:2])
     # Beside text stamps, a named zone is one that the caller gave: `write` keeps to that clock.
-    is_local = is_file and "%" in formats and not (layout.timezone or "UTC").startswith("UTC")
+    is_text = is_file and "%" in formats and "z" not in formats
+    is_local = is_text and not (layout.timezone or "UTC").startswith("UTC")
     return replace(
         options,
         id=options.id or layout.id,

@@ -1,5 +1,7 @@
 """xarray objects and netCDF files."""
 
+import re
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +17,19 @@ from .options import Options, Table, plain
 from .places import LATITUDES, LONGITUDES, cell_at_point
 from .times import TIME_NAME
 
+BOUNDS = re.compile(r"_(bnds|bounds)$")  # they describe an axis, and are not data
+
 
 def read_netcdf(path: Path, options: Options) -> Table | xr.DataArray:
     from netCDF4 import Dataset
 
     with Dataset(path) as file:  # xarray loads the axes at once, so their size is checked first
         require_size(sum(map(len, file.dimensions.values())), 1)
-    with xr.open_dataset(path, engine="netcdf4") as data:
+    # xarray warns when it turns to cftime for dates that NumPy's nanoseconds cannot hold.
+    with (
+        warnings.catch_warnings(action="ignore", category=xr.SerializationWarning),
+        xr.open_dataset(path, engine="netcdf4") as data,
+    ):
         return from_xarray(data, options)
 
 
@@ -36,32 +44,49 @@ def from_xarray(data: xr.Dataset | xr.DataArray, options: Options) -> Table | xr
         return _own_form(arrays[0], options)
     time = _time_axis(data, options)
     data = data.squeeze([axis for axis in data.dims if data.sizes[axis] == 1 and axis != time])
-    data, others = _one_variable_a_channel(data, time, options)
+    bounds = {data[it].attrs.get(role) for it in data.coords for role in ("bounds", "climatology")}
+    data = data.drop_vars([it for it in data.data_vars if it in bounds or BOUNDS.search(str(it))])
+    timeless = [name for name, array in data.items() if time not in array.dims]
+    data = data[[name for name in data.data_vars if name not in timeless]]
     require_size(int(np.prod(list(data.sizes.values()))), len(data.data_vars))
+    data = data.assign({name: _valid(array) for name, array in data.items()})
+    data, others = _one_variable_a_channel(data, time, options)
     useful = {time, *others, "expver", *LATITUDES, *LONGITUDES, options.group}
     spare = [it for it in data.coords if it not in useful and not GROUP_NAME.fullmatch(plain(it))]
+    unused = timeless + [name for name in spare if data[name].size > 1]
     data = data.drop_vars(spare)
     if others:
         data = data.drop_vars([*LATITUDES, *LONGITUDES], errors="ignore")
     order = [*others, time, *(["expver"] if "expver" in data.dims else [])]
     frame = data.to_dataframe(order).reset_index()
-    if isinstance(data.indexes.get(time), xr.CFTimeIndex):
-        frame[time] = frame[time].astype(str)
     for header in {*LATITUDES, *LONGITUDES} & set(frame):
         frame[header] = frame[header].astype(float).round(4)
     units = {str(name): str(array.attrs.get("units", "")) for name, array in data.items()}
     # netCDF keeps dates in UTC, whatever zone the caller gives for other files.
     layout = Layout(id=others[0] if others else None, timezone="UTC" if options.timezone else None)
-    return Table(frame, units, layout)
+    notes = [f"Variable {name!r} is no time series, and is left out." for name in unused]
+    return Table(frame, units, layout, notes=notes)
+
+
+def _valid(array: xr.DataArray) -> xr.DataArray:
+    """NaN outside the range that the file calls valid, which xarray does not apply."""
+    ends = [array.attrs.get("valid_min"), array.attrs.get("valid_max")]
+    ends = list(np.ravel(array.attrs.get("valid_range", ends)))
+    scale, offset = array.encoding.get("scale_factor", 1), array.encoding.get("add_offset", 0)
+    for end, sign in zip(ends, (-1, 1), strict=False):
+        if isinstance(end, int | np.integer):  # in packed units; half a step allows for rounding
+            is_packed = (scale, offset) != (1, 0)
+            array = array.where(sign * ((array - offset) / scale - int(end)) <= is_packed / 2)
+        elif isinstance(end, float | np.floating):
+            array = array.where(sign * (array - end) <= 0)
+    return array
 
 
 def _one_variable_a_channel(
     data: xr.Dataset, time: str, options: Options
 ) -> tuple[xr.Dataset, list[str]]:
-    """The variables along time, and the axis that numbers their sequences if there is one."""
-    # Bounds, such as time_bnds, describe the axes and are not data.
-    names = [it for it in data.data_vars if time in data[it].dims and not str(it).endswith("nds")]
-    data = data[names]
+    """The variables, and the axis that numbers their sequences if there is one."""
+    names = list(data.data_vars)
     others = [str(axis) for axis in data.dims if axis not in (time, "expver")]
     ids = [it for it in others if it == options.id or _names_sequences(it) or len(names) > 1]
     if len(names) == 1 and len(across := [axis for axis in others if axis not in ids]) == 1:

@@ -3,7 +3,6 @@
 import re
 import warnings
 from contextlib import suppress
-from datetime import timezone as fixed_zone
 
 import numpy as np
 import pandas as pd
@@ -13,116 +12,122 @@ from pandas.tseries.api import guess_datetime_format
 
 from ...errors import InputError
 
-DAY_AND_MONTH = re.compile(r"\d{1,2}([./-])\d{1,2}\1(\d{4}|\d{2})(?!\d)")
-SHORT_DATE = re.compile(r"\d\d([./-])\d\d\1\d\d(?!\d)")
-DAY_AND_NAME = re.compile(r"\d{1,2}([ -])[A-Za-z]{3}\1(\d{2})(?![\d:])")
-OFFSET = re.compile(r"(?<=\d) ?(Z|UTC|GMT|[-+]\d\d:?\d\d|[-+]\d\d)$")
-CLOCK = re.compile(r"\d+:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?")
-PLAIN_ISO = re.compile(r"%Y-%m-%d([ T]%H:%M(:%S(\.%f)?)?)?")
+# Dates such as 01/02/24 and 1-Feb-24, whose order or century pandas cannot tell.
+SHORT_DATE = re.compile(
+    r"(?<![\d./:-])\d\d?(?P<mark>[./-]| (?=[A-Z]))(?:\d\d?|(?P<name>[A-Za-z]{3}))(?P=mark)"
+    r"\d\d(?P<century>\d\d)?(?![\d:])"
+)
+WEEKDAY = re.compile(r"(Mon|Tue|Wed|Thu|Fri|Sat|Sun)([a-z]*day)?")
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "%d %m %y", "%m %d %y", "%y %m %d"
 MOST_SPELLINGS = 4  # in one column; spreadsheets drop the clock at midnight, for one
 
 
-def guess_format(stamp: str, dayfirst: bool = True, yearfirst: bool = False) -> str | None:
+def guess_format(stamp: str, order: str = DAY_FIRST) -> str | None:
     """The strftime format of a stamp, or None if it is no date."""
-    date = ""
-    if found := DAY_AND_MONTH.match(stamp):
-        parts = ["%d", "%m"] if dayfirst else ["%m", "%d"]
-        parts = ["%y", "%m", "%d"] if yearfirst else [*parts, "%Y" if found[2][2:] else "%y"]
-        date = found[1].join(parts)
-    elif found := DAY_AND_NAME.match(stamp):
-        date = found[1].join(["%d", "%b", "%y"])
-    # pandas cannot guess from two-digit years or a 12-hour clock, so it is shown a plain stand-in.
-    probe = "2001-11-23" + stamp[found.end() :] if found else stamp
+    # pandas cannot guess from short dates or a 12-hour clock, so it is shown plain stand-ins.
+    probe, date = stamp.replace(" 24:", " 00:"), SHORT_DATE.search(stamp)
+    if date:
+        probe = WEEKDAY.sub(lambda it: "Friday" if it[2] else "Fri", probe)
+        probe = probe.replace(date[0], "2001-11-23", 1)
     probe = re.sub(r"\d{1,2}(:[\d:.]+ ?)[AaPp][Mm]", r"09\1AM", probe)
     if not re.search(r"\d{4}", probe) or re.fullmatch(r"[-+]?[\d ',]*\.?[\d,]*", probe):
         return None
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with warnings.catch_warnings(action="ignore"):
         form = guess_datetime_format(probe)
-    return form.replace("%Y-%m-%d", date) if form and date else form
+    return form.replace("%Y-%m-%d", _date_format(date, order)) if form and date else form
 
 
-def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, str, str | None]:
-    """The stamps (in UTC if they have offsets), their format, and the zone that it is true of."""
-    stamps = stamps.astype(str).str.strip()
-    yearfirst = _is_yearfirst(stamps)
-    if dayfirst is None and not yearfirst and DAY_AND_MONTH.match(stamps.iloc[0]):
-        dayfirst = _is_dayfirst(stamps)
+def _date_format(date: re.Match[str], order: str) -> str:
+    form = ("%d %b %y" if date["name"] else order).replace(" ", date["mark"])
+    return form.replace("%y", "%Y") if date["century"] else form
+
+
+def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, str]:
+    """The stamps, in UTC if they have offsets, and their format."""
+    stamps = stamps.astype(str)
+    form = guess_format(stamps.iloc[stamps.str.len().argmax()]) or ""
+    if form.startswith("%Y-%m-%d"):
+        with suppress(pa.ArrowInvalid):  # Arrow takes a tenth of the time, but names no row
+            time = pa.array(stamps).cast(pa.timestamp("us", "UTC" if has_zone(form) else None))
+            return pd.Series(time.to_numpy(), stamps.index), form
+    stamps = stamps.str.strip()
     closes_day = stamps.str.contains(" 24:00", regex=False)  # as meters write midnight
-    if closes_day.any():
-        stamps = stamps.str.replace(" 24:00", " 00:00")
-    forms: dict[str, str] = {}  # with an example of each
-    parts, left = [], stamps
-    while len(left):
-        form = guess_format(left.iloc[0], bool(dayfirst), yearfirst)
-        parsed = _parse(left, form) if form and len(forms) < MOST_SPELLINGS else None
+    time, form = _in_any_spelling(stamps.str.replace(" 24:00", " 00:00"), _order(stamps, dayfirst))
+    time = time.mask(closes_day, time + pd.Timedelta(days=1))
+    return _in_one_span(time) if "%y" in form else time, form
+
+
+def has_zone(form: str) -> bool:
+    return "%z" in form.lower()
+
+
+def _in_any_spelling(stamps: pd.Series, order: str) -> tuple[pd.Series, str]:
+    parts: dict[str, pd.Series] = {}
+    while len(stamps):
+        form = guess_format(stamps.iloc[0], order)
+        parsed = _parse(stamps, form) if form and len(parts) < MOST_SPELLINGS else None
         if form is None or parsed is None or pd.isna(parsed.iloc[0]):
             raise InputError(
-                f"Column {stamps.name!r}, data row {left.index[0] + 1}: {left.iloc[0][:40]!r} is "
-                "not a date like the others. Correct it, or name the column with time= (--time)."
+                f"Column {stamps.name!r}, data row {stamps.index[0] + 1}: {stamps.iloc[0][:40]!r} "
+                "is not a date like the others. Correct it, name the column with time= (--time), "
+                "or a climate model's calendar with calendar= (--calendar)."
             )
-        forms[form] = left.iloc[0]
-        parts.append(parsed.dropna())
-        left = left[parsed.isna()]
-    if len({_has_zone(form) for form in forms}) > 1:
+        parts[form], stamps = parsed.dropna(), stamps[parsed.isna()]
+    if len(set(map(has_zone, parts))) > 1:
         raise InputError(f"Only some stamps in column {stamps.name!r} have a time zone offset.")
-    time = parts[0] if len(parts) == 1 else pd.concat(parts).sort_index()
-    if closes_day.any():
-        time += pd.to_timedelta(closes_day.astype(int), "D")
-    form = max(forms, key=len)
-    time = _in_one_span(time) if "%y" in form else time
-    if _has_zone(form) and (offset := OFFSET.search(forms[form])):
-        zone = fixed_zone(pd.to_datetime(forms[form], format=form).utcoffset())
-        return time, re.sub("%[zZ]", offset[1], form), str(zone)
-    return time, form, None
-
-
-def _has_zone(form: str) -> bool:
-    return "%z" in form.lower()
+    return pd.concat(parts.values()).sort_index(), max(parts, key=len)
 
 
 def _parse(stamps: pd.Series, form: str) -> pd.Series:
     """UTC, with NaT for the stamps of another form."""
-    if PLAIN_ISO.fullmatch(form) and np.ptp(stamps.str.len()) == 0:
-        with suppress(pa.ArrowInvalid):  # it takes a tenth of the time, but names no row
-            return pa.array(stamps).cast(pa.timestamp("us")).to_pandas().set_axis(stamps.index)
     day_form, _, clock_form = form.partition(" ")
-    if form.startswith("%Y-%m-%d") or not clock_form.startswith(("%H", "%I")):
+    if not clock_form.startswith(("%H", "%I")):
         return _strptime(stamps, form)
-    # pandas is quick with ISO stamps only. In others, each distinct day and clock is parsed once.
+    # Days and clocks repeat, though stamps do not, and each is parsed once.
     halves = pc.split_pattern(pa.array(stamps + " "), " ", max_splits=1)
-    parsed = []
-    for index, half_form in enumerate((day_form, clock_form)):
-        codes, distinct = pd.factorize(pc.list_element(halves, index).to_pandas())
-        parsed.append(_strptime(pd.Series(distinct).str.strip(), half_form).to_numpy()[codes])
-    days, clocks = parsed
-    return pd.Series(days + (clocks - np.datetime64("1900-01-01")), stamps.index)
+    days, clocks = (pc.list_element(halves, half).to_pandas() for half in (0, 1))
+    since_midnight = _strptime(clocks, clock_form) - pd.Timestamp("1900-01-01")
+    return (_strptime(days, day_form) + since_midnight).set_axis(stamps.index)
 
 
 def _strptime(stamps: pd.Series, form: str) -> pd.Series:
-    return pd.to_datetime(stamps, format=form, errors="coerce", utc=True).dt.tz_localize(None)
+    codes, distinct = pd.factorize(stamps)
+    time = pd.to_datetime(distinct.str.strip(), format=form, errors="coerce", utc=True)
+    return pd.Series(time.tz_localize(None)[codes], stamps.index)
 
 
-def _is_yearfirst(stamps: pd.Series) -> bool:
-    """Whether dates like 24-01-13 follow each other more closely with the year first."""
-    if not (found := SHORT_DATE.match(stamps.iloc[0])):
-        return False
-    dates = stamps.str[:8].drop_duplicates()
-
-    def days_travelled(*parts: str) -> float:
-        time = _parse(dates, found[1].join(parts))
-        is_read = time.notna().mean() > 0.99  # a slip is reported later, with its row
-        return (time.dropna().diff().abs() / pd.Timedelta(days=1)).sum() if is_read else np.inf
-
-    year_last = min(days_travelled("%d", "%m", "%y"), days_travelled("%m", "%d", "%y"))
-    if days_travelled("%y", "%m", "%d") >= year_last:
-        return False
-    if year_last < np.inf and dates.str[:6].nunique() == 1 and len(dates) == len(stamps):
+def _order(stamps: pd.Series, dayfirst: bool | None) -> str:
+    """The order of the parts of short dates. Where two fit, every library picks one silently."""
+    sample = stamps.iloc[:: 1 + len(stamps) // 5000].tolist()
+    found = [date for date in map(SHORT_DATE.search, sample) if date and not date["name"]]
+    if not found:
+        return DAY_FIRST
+    dates = pd.Series([date[0] for date in found]).drop_duplicates()
+    day, month, year = (
+        _strptime(dates, _date_format(found[0], order))
+        for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
+    )
+    year_last = min(_days_travelled(day), _days_travelled(month))
+    if _days_travelled(year) < year_last:
+        if year_last < np.inf and dates.str[:6].nunique() == 1 and len(dates) == len(stamps):
+            raise InputError(
+                f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could start or end with the "
+                "year. Write years with four digits."
+            )
+        return YEAR_FIRST
+    if dayfirst is None and day.isna().equals(month.isna()):
         raise InputError(
-            f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could start or end with the year. "
-            "Write years with four digits."
+            f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could be day/month or month/day. "
+            "Say which with dayfirst=True or False (--dayfirst, --no-dayfirst)."
         )
-    return True
+    is_dayfirst = day.count() >= month.count() if dayfirst is None else dayfirst
+    return DAY_FIRST if is_dayfirst else MONTH_FIRST
+
+
+def _days_travelled(time: pd.Series) -> float:
+    """Dates follow each other most closely when they are read in the right order."""
+    is_read = time.notna().mean() > 0.99  # a slip is reported later, with its row
+    return (time.dropna().diff().abs() / pd.Timedelta(days=1)).sum() if is_read else np.inf
 
 
 def _in_one_span(time: pd.Series) -> pd.Series:
@@ -130,25 +135,3 @@ def _in_one_span(time: pd.Series) -> pd.Series:
     years = np.unique(time.dt.year)
     widest = np.diff(years, append=years[0] + 100).argmax()
     return time.mask(time.dt.year > years[widest], time - pd.DateOffset(years=100))
-
-
-def _is_dayfirst(stamps: pd.Series) -> bool:
-    over_12 = r"(?:1[3-9]|[23]\d)[./-]"
-    if stamps.str.match(over_12).any():
-        return True
-    if stamps.str.match(r"\d+[./-]" + over_12).any():
-        return False
-    raise InputError(
-        f"In column {stamps.name!r}, {stamps.iloc[-1]!r} could be day/month or month/day. "
-        "Say which with dayfirst=True or False (--dayfirst, --no-dayfirst)."
-    )
-
-
-def to_utc(time: pd.Series, zone: str) -> pd.Series:
-    """UTC for local stamps. The hour that repeats in autumn is told apart by the rows' order."""
-    try:
-        return time.dt.tz_localize(zone, ambiguous="infer").dt.tz_convert(None)
-    except KeyError as error:
-        raise InputError(f"Unknown time zone {zone!r}; use a name like Europe/Oslo.") from error
-    except ValueError as error:
-        raise InputError(f"The time stamps do not fit the time zone {zone}: {error}") from error

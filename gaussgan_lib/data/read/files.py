@@ -19,8 +19,8 @@ from .arrays import npz_member, read_npy
 from .datasets import read_netcdf
 from .frames import read_parquet
 from .options import Options, Table
+from .providers import read_epw, read_open_meteo_json
 from .text import read_text
-from .weather_files import read_epw, read_open_meteo_json
 
 Reader = Callable[[Path, Options], Table | xr.DataArray]
 COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -77,24 +77,22 @@ def _is_data(name: str) -> bool:
     return name.lower().endswith(DATA_SUFFIXES) and not Path(name).name.startswith((".", "_"))
 
 
-def open_file(
-    path: Path, scratch: Path, options: Options
-) -> Iterator[tuple[str, Table | xr.DataArray]]:
-    """The name and content of a file, or of each member if it is an archive."""
+def unpack(path: Path, scratch: Path, options: Options) -> Iterator[tuple[str, Path]]:
+    """The name of a file, or of each member if it is an archive, and where it lies unpacked."""
     if not path.is_file():
         raise InputError("It is not a plain file. Save piped data to a file first.")
     start = _start(path)
     opener = next((it for magic, it in COMPRESSIONS.items() if start.startswith(magic)), None)
     if opener:
         with opener(path) as packed:
-            yield path.name, _read(_unpack(packed, scratch), options)
+            yield path.name, _copied(packed, scratch)
     elif start.startswith(b"PK\x03\x04"):
         with ZipFile(path) as archive:
             for name in _members(archive, options):
                 with archive.open(name) as packed:
-                    yield name, _read(_unpack(packed, scratch), options)
+                    yield name, _copied(packed, scratch)
     else:
-        yield path.name, _read(path, options)
+        yield path.name, path
 
 
 def _start(path: Path) -> bytes:
@@ -115,7 +113,7 @@ def _members(archive: ZipFile, options: Options) -> list[str]:
     return names
 
 
-def _unpack(packed: IO[bytes], scratch: Path) -> Path:
+def _copied(packed: IO[bytes], scratch: Path) -> Path:
     with NamedTemporaryFile(dir=scratch, delete=False) as file:
         while block := packed.read(2**22):
             _require_bytes(file.tell() + len(block))
@@ -128,7 +126,7 @@ def _require_bytes(size: int) -> None:
         raise InputError(f"It holds over {MOST_BYTES / 10**9:g} GB, the limit. Use a part of it.")
 
 
-def _read(path: Path, options: Options) -> Table | xr.DataArray:
+def read_file(path: Path, options: Options) -> Table | xr.DataArray:
     start = _start(path)
     for magic, message in REFUSED.items():
         if start.startswith(magic):

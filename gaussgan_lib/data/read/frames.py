@@ -15,11 +15,12 @@ def read_parquet(path: Path, options: Options) -> Table:
 
     about = parquet.read_metadata(path)
     require_size(about.num_rows * about.num_columns, 1)
-    return from_pandas(pd.read_parquet(path))
+    # Left in Arrow's memory, the columns are copied only once, into the record.
+    return from_pandas(pd.read_parquet(path, to_pandas_kwargs={"split_blocks": True}))
 
 
 def from_pandas(data: pd.DataFrame | pd.Series) -> Table:
-    frame, layout = pd.DataFrame(data), Layout()
+    frame, layout = pd.DataFrame(data).copy(deep=False), Layout()
     if list(frame.columns) == list(range(frame.shape[1])):
         frame = frame.set_axis(unnamed_channels(frame.shape[1]), axis=1)
     index = frame.index
@@ -37,4 +38,4 @@ def from_pandas(data: pd.DataFrame | pd.Series) -> Table:
     elif index.is_monotonic_increasing and index.is_unique and not isinstance(index, pd.RangeIndex):
         frame = frame.reset_index(names="")  # its holes are rows that were dropped: gaps
     units = data.attrs.get("units")
-    return Table(frame, units if isinstance(units, dict) else {}, layout)
+    return Table(frame, dict(units) if isinstance(units, dict) else {}, layout)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...files import unescaped
-from .headers import Headers, complete
+from .headers import header_named
 from .options import Options, Table, plain
 from .times import is_time_text
 
@@ -18,16 +18,16 @@ GROUP_NAME = re.compile(r"(subject|participant|patient|person|user|group)(_?id)?
 
 
 def find_labels(
-    table: Table, headers: Headers, free: list[str], options: Options
+    table: Table, free: list[str], options: Options
 ) -> tuple[dict[str, pd.Series], list[str]]:
     """The labels by role, and the headers among `free` that are still without a role."""
     frame, layout = table.frame, table.layout
     if options.id != "file" or "file" in frame:
-        layout.id = headers.find(options.id) or layout.id
-    layout.group = headers.find(options.group)
+        layout.id = header_named(table, options.id, options) or layout.id
+    layout.group = header_named(table, options.group, options)
     free = [header for header in free if header not in (layout.id, layout.group)]
     named = [it for it in free if ID_NAME.fullmatch(plain(it)) or GROUP_NAME.fullmatch(plain(it))]
-    row_numbers = [it for it in named if plain(it).endswith("id") and frame[it].is_unique]
+    row_numbers = [it for it in named if plain(it).endswith("id") and _is_unique(frame[it])]
     named = [it for it in named if it not in row_numbers and _could_be_labels(frame[it])]
     if len(named) == 1 and not (layout.id or layout.group) and _may_be_measured(frame, named[0]):
         if not options.columns:
@@ -38,25 +38,39 @@ def find_labels(
         named = []
     groups = [header for header in named if GROUP_NAME.fullmatch(plain(header))]
     ids = [header for header in named if header not in groups]
-    # Of several, the finest: "group" beside "subject" is a cohort, and no unit to hold out.
-    layout.group = layout.group or max(groups, key=lambda it: frame[it].nunique(), default=None)
-    layout.id = layout.id or max(ids, key=lambda it: frame[it].nunique(), default=None)
+    layout.group = layout.group or _finest(frame, groups)
+    layout.id = layout.id or _finest(frame, ids)
     expver = next((header for header in free if plain(header) == "expver"), None)
     roles = {"id": layout.id, "group": layout.group, "expver": expver}
-    labels = {role: _spelt_alike(frame[header], role) for role, header in roles.items() if header}
+    labels = {role: _spelt_alike(table.complete(it), role) for role, it in roles.items() if it}
     if others := [header for header in ids if header != layout.id]:
         labels["part"] = frame.groupby(others, dropna=False).ngroup()  # a session's trials, say
+    for header in row_numbers:
+        table.leave_out(header, "only numbers the rows")
+    for header in (it for it in named if it not in (layout.id, layout.group)):
+        table.leave_out(header, "only labels the rows")
     taken = {*roles.values(), *row_numbers, *named}
     return labels, [header for header in free if header not in taken]
+
+
+def _is_unique(column: pd.Series) -> bool:
+    return column.head(1000).is_unique and column.is_unique  # the first rows mostly settle it
+
+
+def _finest(frame: pd.DataFrame, headers: list[str]) -> str | None:
+    """A "group" beside a "subject" is a cohort, and no unit to hold out."""
+    return frame[headers].nunique().idxmax() if headers[1:] else next(iter(headers), None)
 
 
 def _could_be_labels(column: pd.Series) -> bool:
     """A column called "user" may as well be a share of CPU time."""
     if column.dtype.kind not in "iuf":
         return True
-    is_whole = bool((column.dropna() % 1 == 0).all())
+    is_whole = column.dtype.kind != "f" or bool((column.dropna() % 1 == 0).all())
+    if not is_whole or _is_plain_id(column):
+        return is_whole
     comes_in_runs = (column == column.shift()).mean() >= 0.5
-    return is_whole and (_is_plain_id(column) or comes_in_runs or column.value_counts().min() >= 4)
+    return comes_in_runs or column.value_counts().min() >= 4
 
 
 def _is_plain_id(column: pd.Series) -> bool:
@@ -74,7 +88,7 @@ def _may_be_measured(frame: pd.DataFrame, header: str) -> bool:
 
 def _spelt_alike(column: pd.Series, role: str) -> pd.Series:
     """Each label in its first spelling: "Anna" and "anna" must not be split as two subjects."""
-    if complete(column).dtype.kind != "O":
+    if column.dtype.kind != "O":
         return column
     codes, labels = pd.factorize(column)
     spellings = pd.Series(labels.astype(str)).str.strip().map(unescaped)

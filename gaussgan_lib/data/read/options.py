@@ -5,10 +5,15 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ...errors import require_choice
+from ...errors import InputError, require_choice
 from ..layout import Layout
+
+
+class NoData(InputError):
+    """A file holds nothing. Among others, it is a gap."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Options:
     columns: Sequence[str] | None = None
     dayfirst: bool | None = None
     timezone: str | None = None
+    calendar: str | None = None
     consecutive: bool = False
     decimal: str | None = None
     encoding: str = "utf-8-sig"
@@ -45,12 +51,26 @@ class Options:
 
 @dataclass
 class Table:
-    """Columns as a file has them, with what is known of their units (by header) and form."""
+    """Columns as a file has them, with what is known of their units, names and form."""
 
     frame: pd.DataFrame
-    units: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)  # by header
     layout: Layout = field(default_factory=Layout)
     decimal: str | None = None  # where the file has shown which mark it uses
+    names: dict[str, str] = field(default_factory=dict)  # each header without its unit
+    notes: list[str] = field(default_factory=list)  # told once, however many files share them
+
+    def leave_out(self, header: str, reason: str) -> None:
+        column = f"Column {header!r}" if header else "An unnamed column"
+        self.notes.append(f"{column} {reason}, and is left out.")
+
+    def complete(self, header: str) -> pd.Series:
+        """A column that must have a value in every row."""
+        column = self.frame[header]
+        if (absent := ~np.isfinite(column) if column.dtype.kind == "f" else column.isna()).any():
+            row = absent.idxmax() + 1
+            raise InputError(f"Data row {row} has values but no {header!r}. Fill or drop it.")
+        return column
 
 
 @lru_cache(maxsize=4096)

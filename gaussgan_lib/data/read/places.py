@@ -1,6 +1,7 @@
 """Choosing one cell of a grid, in either longitude convention."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -29,8 +30,8 @@ def cell_at_point(data: xr.Dataset, point: Any) -> xr.Dataset:
 
 def rows_at_point(frame: pd.DataFrame, point: Any) -> pd.DataFrame:
     """The rows of a table for the nearest cell."""
-    north, east = _axes(frame.select_dtypes("number"))
-    if not (north and east) or point is None:
+    north, east = _axes([] if point is None else frame.select_dtypes("number"))
+    if not (north and east):
         return frame
     rows = np.ones(len(frame), bool)
     for header, wanted in zip((north, east), _checked(point), strict=True):
@@ -39,6 +40,14 @@ def rows_at_point(frame: pd.DataFrame, point: Any) -> pd.DataFrame:
     if not rows.any():
         raise InputError(f"No row is at the point {point}.")
     return frame[rows]
+
+
+def point_among(facts: Mapping[str, Any]) -> list[float] | None:
+    """The latitude and longitude, where these hold both."""
+    with suppress(InputError):
+        if point := as_point([facts.get(name) for name in _axes(facts)]):
+            return list(point)
+    return None
 
 
 def _axes(names: Iterable[Any]) -> list[Any]:

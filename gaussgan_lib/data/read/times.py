@@ -2,21 +2,26 @@
 
 import re
 
+import cftime
 import pandas as pd
 
 from ...errors import InputError
 from ..calendar_columns import ANY_NAME, calendar_kind, is_called
-from ..layout import Layout
+from ..model_calendars import MONTH_LENGTHS, from_cftime
 from ..steps import DAY
-from .dates import CLOCK, guess_format, parse_dates, to_utc
-from .headers import complete
+from .dates import guess_format, has_zone, parse_dates
 from .numbers import to_numbers
 from .numeric_dates import numeric_dates
 from .options import Options, Table, plain
+from .zones import to_utc, zone_of_offsets
 
 TIME_NAME = re.compile(
     r"(valid_|local_|utc_|unix_)?(time|date)_?(time|stamp)?(_(utc|s|ms))?|ts|datum"
 )
+TIME_UNIT = re.compile(
+    r"|[#nhdy]|[mµun]s|utc|unix|(\w*sec(ond)?|min(ute)?|h(ou)?r|day|year|epoch|step|frame|sample)?s?"
+)
+CLOCK = re.compile(r"\d+:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?")
 # These are the time only where their values rise; "t" may as well be a temperature.
 COUNTERS = {
     *("", "unnamed:_0", "index", "no", "no.", "nr", "#", "row", "sample", "frame"),
@@ -26,17 +31,14 @@ PARTS = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M"}
 
 
 def find_time(
-    table: Table, names: dict[str, str], options: Options, asked: str | None
+    table: Table, free: list[str], asked: str | None, labels: list[pd.Series], options: Options
 ) -> pd.Series | None:
-    """Each row's time, as UTC dates or numbers. `names` has each free header's name, less unit.
-
-    The columns that it came from are noted in the table's layout.
-    """
+    """Each row's time, as UTC dates or numbers. The layout notes the columns that it came from."""
     frame, layout = table.frame, table.layout
     kinds = {header: dtype.kind for header, dtype in frame.dtypes.items()}
-    candidates = [asked] if asked else sorted(names, key=lambda it: not _is_named(names[it]))
+    candidates = [asked] if asked else sorted(free, key=lambda it: not _is_named(table, it))
     date = next((it for it in candidates if kinds[it] in "OM" and _holds_dates(frame[it])), None)
-    calendar = {it: plain(name) for it, name in names.items() if ANY_NAME.fullmatch(plain(name))}
+    calendar = {it: name for it in free if ANY_NAME.fullmatch(name := plain(table.names[it]))}
     parts = {
         part: header
         for part in PARTS
@@ -44,23 +46,27 @@ def find_time(
         if is_called(part, name) and kinds[header] in "iuf"
         if not (name == "hr" and frame[header].max() > 24)  # a heart rate
     }
+    layout.calendar = options.calendar
     if date is not None:
-        clock = next((it for it in names if kinds[it] == "O" and _holds_clock(frame[it])), None)
+        clock = next((it for it in free if kinds[it] == "O" and _holds_clock(frame[it])), None)
         time = _from_dates(table, date, clock, options)
     elif not asked and {"year", "month"} <= set(parts):
-        time = _from_parts(table, parts)
+        layout.time |= {header: PARTS[part] for part, header in parts.items()}
+        time = pd.to_datetime({"day": 1} | {it: table.complete(parts[it]) for it in parts})
     else:
-        time = _from_numbers(table, names, candidates, bool(asked))
+        time = _from_numbers(table, candidates, kinds, bool(asked))
     if time is None or time.dtype.kind != "M":
         return time
     if "hour" in parts and _lacks_hours(time) and frame[parts["hour"]].max() <= 24:
-        time = time + pd.to_timedelta(complete(frame[parts["hour"]]), "h")
+        time = time + pd.to_timedelta(table.complete(parts["hour"]), "h")
         layout.time[parts["hour"]] = PARTS["hour"]
-    time = _in_utc(time, layout, options)
+    local = layout.local(time) if calendar else time
     for header, name in calendar.items():
-        if kind := calendar_kind(name, frame[header], layout.local(time)):
+        if kind := calendar_kind(name, frame[header], local):
             layout.time.setdefault(header, kind)
-    return time
+    is_unix = any(form.startswith("unix") for form in layout.time.values())
+    is_local = options.timezone and layout.timezone is None and not is_unix
+    return to_utc(time, str(options.timezone), table, labels) if is_local else time
 
 
 def _lacks_hours(time: pd.Series) -> bool:
@@ -68,9 +74,10 @@ def _lacks_hours(time: pd.Series) -> bool:
     return (time == time.dt.normalize()).all() and time.duplicated().any()
 
 
-def is_counter(table: Table, header: str, name: str) -> bool:
+def is_counter(table: Table, header: str) -> bool:
     """Whether a column only numbers the rows, or the steps of each sequence."""
-    if (name := plain(name)) not in COUNTERS:
+    name = plain(table.names[header])
+    if name not in COUNTERS or not TIME_UNIT.fullmatch(table.units[header].lower()):
         return False
     column = table.frame[header]
     if column.dtype.kind == "O" and name not in PARTS and not is_time_text(column):
@@ -82,25 +89,27 @@ def is_counter(table: Table, header: str, name: str) -> bool:
         return column.is_unique and column.is_monotonic_increasing
     if name in ("", "unnamed:_0") and column.dtype.kind != "f":
         return True  # a frame's index, in whatever order
-    change = column.diff().dropna()
+    change = column.diff()
     rises = change[change > 0]
     even = (rises / rises.median() - 1).abs().lt(0.05).sum()
-    return (change >= 0).mean() >= 0.7 and even >= 0.7 * len(rises) > 0
+    # A measurement falls about as often as it rises; a counter only where it starts again.
+    return len(rises) >= 0.7 * (change.abs() > 0).sum() and even >= 0.7 * len(rises) > 0
 
 
-def _is_named(name: str) -> bool:
-    return bool(TIME_NAME.fullmatch(plain(name)))
+def _is_named(table: Table, header: str) -> bool:
+    name = plain(table.names[header])
+    is_temperature = name == "ts" and not TIME_UNIT.fullmatch(table.units[header].lower())
+    return bool(TIME_NAME.fullmatch(name)) and not is_temperature
 
 
 def _first(column: pd.Series) -> str:
-    if column.dtype.kind != "O":
-        return ""
-    row = column.first_valid_index()
+    row = column.first_valid_index() if column.dtype.kind == "O" else None
     return "" if row is None else str(column[row]).strip()
 
 
 def _holds_dates(column: pd.Series) -> bool:
-    return column.dtype.kind == "M" or bool(guess_format(_first(column).replace(" 24:", " 00:")))
+    is_native = column.dtype.kind == "M" or isinstance(column.iloc[0], cftime.datetime)
+    return is_native or bool(guess_format(_first(column)))
 
 
 def _holds_clock(column: pd.Series) -> bool:
@@ -112,7 +121,7 @@ def is_time_text(column: pd.Series) -> bool:
 
 
 def _from_dates(table: Table, date: str, clock: str | None, options: Options) -> pd.Series:
-    column, layout = complete(table.frame[date]), table.layout
+    column, layout = table.complete(date), table.layout
     if column.dtype.kind == "M":
         layout.time.setdefault(date, "native")
         if column.dt.tz is not None:
@@ -121,50 +130,54 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
         if not (clock and (column == column.dt.normalize()).all()):
             return column
         column = column.dt.strftime("%Y-%m-%d")
-    if clock and ":" not in _first(column):
-        column = (column.astype(str) + " " + complete(table.frame[clock]).astype(str)).rename(date)
-        time, form, layout.timezone = parse_dates(column, options.dayfirst)
+    elif isinstance(column.iloc[0], cftime.datetime) or layout.calendar in ("360_day", "all_leap"):
+        return _from_model_dates(column, table)
+    clock = None if ":" in _first(column) else clock
+    if clock:
+        column = (column.astype(str) + " " + table.complete(clock).astype(str)).rename(date)
+    time, form = parse_dates(column, options.dayfirst)
+    if has_zone(form):
+        layout.timezone, form = zone_of_offsets(column, time, form)
+    layout.time[date] = form
+    if clock:
         layout.time[date], layout.time[clock] = re.split(r" (?=%[HI])", form, maxsplit=1)
-    else:
-        time, layout.time[date], layout.timezone = parse_dates(column, options.dayfirst)
     return time
 
 
-def _from_parts(table: Table, parts: dict[str, str]) -> pd.Series:
-    table.layout.time |= {header: PARTS[part] for part, header in parts.items()}
-    columns = {part: complete(table.frame[header]) for part, header in parts.items()}
-    return pd.to_datetime(pd.DataFrame({"day": 1, **columns}))
+def _from_model_dates(column: pd.Series, table: Table) -> pd.Series:
+    """Dates such as 30 February, which only cftime can hold."""
+    dates, form = column.tolist(), "native"
+    if isinstance(dates[0], str):
+        form = guess_format(dates[0]) or form
+        dates = [cftime.datetime.strptime(it, form, str(table.layout.calendar)) for it in dates]
+    table.layout.time[str(column.name)] = form
+    table.layout.calendar = dates[0].calendar if dates[0].calendar in MONTH_LENGTHS else None
+    return pd.Series(from_cftime(dates), column.index)
 
 
 def _from_numbers(
-    table: Table, names: dict[str, str], candidates: list[str], asked: bool
+    table: Table, candidates: list[str], kinds: dict[str, str], asked: bool
 ) -> pd.Series | None:
     for header in candidates:
-        column, name = table.frame[header], names[header]
-        if column.dtype.kind == "m" or _holds_clock(column):
-            clock = complete(column).astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+        if kinds[header] == "m" or (kinds[header] == "O" and _holds_clock(table.frame[header])):
             table.layout.time[header] = "number"
-            seconds = pd.to_timedelta(clock).dt.total_seconds()
-            past_midnight = seconds.diff().between(-DAY, -DAY * 23 / 24)
-            return seconds + DAY * past_midnight.cumsum()
-        if not (asked or _is_named(name) or is_counter(table, header, name)):
-            continue
-        is_text = column.dtype.kind == "O"
-        numbers = to_numbers(complete(column), table.decimal) if is_text else column
-        if numbers is None:
-            raise InputError(
-                f"Column {header!r} starts with {_first(column)[:40]!r}, which is not a date. "
-                "Write dates like 2024-01-31 13:00, or name another column with time= (--time)."
-            )
-        found = numeric_dates(complete(numbers), "dat" in plain(name))
-        time, table.layout.time[header] = found or (numbers, "number")
-        return time
+            return _seconds(table.complete(header))
+        if asked or _is_named(table, header) or is_counter(table, header):
+            column = table.complete(header)
+            numbers = to_numbers(column, table.decimal) if kinds[header] == "O" else column
+            if numbers is None or numbers.hasnans:
+                raise InputError(
+                    f"Column {header!r} starts with {_first(column)[:40]!r}, which is not a date. "
+                    "Write dates like 2024-01-31 13:00, or name another column with time= (--time)."
+                )
+            found = numeric_dates(numbers, "dat" in plain(table.names[header]))
+            time, table.layout.time[header] = found or (numbers, "number")
+            return time
     return None
 
 
-def _in_utc(time: pd.Series, layout: Layout, options: Options) -> pd.Series:
-    is_unix = any(form.startswith("unix") for form in layout.time.values())
-    if options.timezone and layout.timezone is None and not is_unix:
-        layout.timezone = options.timezone
-        return to_utc(time, options.timezone)
-    return time
+def _seconds(clock: pd.Series) -> pd.Series:
+    """A clock without a date runs on past midnight."""
+    clock = clock.astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+    seconds = pd.to_timedelta(clock).dt.total_seconds()
+    return seconds + DAY * seconds.diff().between(-DAY, -DAY * 23 / 24).cumsum()

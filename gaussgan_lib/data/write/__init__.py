@@ -9,14 +9,13 @@ import xarray as xr
 
 from ...errors import InputError
 from ...files import whole_file
-from ...physics import is_weather
 from ...series import DIMS, channels_of, units_by_channel, unnamed_channels
 from ...units import require_same_units
 from ..layout import Layout
 from ..read import read
 from ..read.files import is_among, is_files
 from ..split import Split
-from ..weather_columns import lacking, own_columns
+from ..weather_columns import own_columns
 from .formats import write_array, write_netcdf, write_parquet
 from .text import write_csv
 
@@ -57,9 +56,8 @@ def write(data: Any, path: str | Path, like: Any = None) -> Path:
     channels, known = channels_of(series), list(layout.channels)
     if channels == unnamed_channels(len(known)):
         series = series.assign_coords(channel=known, units=("channel", [*layout.units.values()]))
-    elif is_weather(channels) and not is_weather(known) and not lacking(known):
-        level = model.attrs.get("pressure_level")
-        series = own_columns(series, layout.units, level)
+    else:
+        series = own_columns(series, layout.units, model.attrs.get("pressure_level"))
     require_same_units(layout.units, units_by_channel(series), "data to write")
     with whole_file(path) as draft:
         writer(series, draft, _fitted(layout, series))

@@ -9,6 +9,7 @@ import xarray as xr
 
 from ...series import DIMS, channels_of, source_of
 from ..layout import Layout
+from ..model_calendars import CLOCK_UNITS, model_clock
 from .rows import labels_of, times_of, to_frame
 
 NETCDF_NAME = re.compile(r"\w[^/\x00-\x1f]{0,60}")
@@ -30,16 +31,26 @@ def write_netcdf(series: xr.DataArray, path: Path, layout: Layout) -> None:
     names = [*channels_of(series), *axes, *labels, *layout.constants]
     is_ragged = series.ndim == 3 and "id" in series.coords
     if is_ragged or (time != shared).any() or not all(map(NETCDF_NAME.fullmatch, names)):
-        series.assign_attrs(layout=layout.to_json()).to_netcdf(path, engine="netcdf4")
+        _save(series.assign_attrs(layout=layout.to_json()), path)
         return
     variables = {
         name: (axes, series.values[..., index], {"units": unit} if unit else {})
         for index, (name, unit) in enumerate(layout.units.items())
     }
     coords: dict[str, Any] = dict(layout.constants)
-    coords |= {axes[-1]: (axes[-1], shared, {"axis": "T"})} if layout.time else {}
+    if (clock := model_clock(shared, layout.calendar)) is not None:
+        coords[axes[-1]] = (axes[-1], clock, {"units": CLOCK_UNITS, "calendar": layout.calendar})
+    elif layout.time:
+        coords[axes[-1]] = (axes[-1], shared, {"axis": "T"})
     coords |= {header: (axes[0], it) for header, it in labels.items() if series.ndim == 3}
-    xr.Dataset(variables, coords, {"source": source_of(series)}).to_netcdf(path, engine="netcdf4")
+    _save(xr.Dataset(variables, coords, {"source": source_of(series)}), path)
+
+
+def _save(data: xr.Dataset | xr.DataArray, path: Path) -> None:
+    try:
+        data.to_netcdf(path, engine="netcdf4")
+    except RuntimeError as error:  # the netCDF library hides the system's reason
+        raise OSError(f"{error}; the disk may be full") from error
 
 
 def write_array(series: xr.DataArray, path: Path, layout: Layout) -> None:

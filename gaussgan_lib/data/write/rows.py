@@ -1,8 +1,10 @@
 """A series as the rows of a table, with its time in the user's format."""
 
 import re
+from datetime import datetime, timezone
 from typing import Any
 
+import cftime
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -10,6 +12,7 @@ import xarray as xr
 from ...series import channels_of, step_of
 from ..calendar_columns import CALENDAR, calendar_values
 from ..layout import NUMERIC_DATES, Layout
+from ..model_calendars import CLOCK_UNITS, model_clock
 from ..steps import later, steps_a_day
 from ..windows import lengths_of
 
@@ -51,7 +54,7 @@ def labels_of(series: xr.DataArray, layout: Layout) -> dict[str, np.ndarray]:
 
 
 def to_frame(series: xr.DataArray, layout: Layout, as_text: bool) -> pd.DataFrame:
-    """A row for each step, less the padding. With `as_text`, all but numbers are strings."""
+    """A row for each step, less the padding. Only `as_text` are whole stamps formatted."""
     values = series.values.reshape(-1, series.sizes["channel"])
     steps, rows = series.sizes["time"], np.ones(len(values), bool)
     if series.ndim == 3:
@@ -63,16 +66,16 @@ def to_frame(series: xr.DataArray, layout: Layout, as_text: bool) -> pd.DataFram
     for header, labels in labels_of(series, layout).items():
         columns[header] = np.repeat(labels, steps)[rows]
     time = pd.Series(times_of(series, layout).ravel()[rows])
+    clock = model_clock(time.to_numpy(), layout.calendar) if as_text else None
     time = layout.local(time) if time.dtype.kind == "M" else time
     for header, form in layout.time.items():
         is_kept_whole = not as_text and header == layout.stamp_header and "%" in form
         is_plain = time.dtype.kind != "M" or form in ("native", "number") or is_kept_whole
         columns[header] = time if is_plain else _format(time, form)
-    frame = pd.DataFrame({header: columns[header] for header in layout.headers}, copy=False)
-    if as_text:
-        others = [header for header, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
-        frame[others] = frame[others].astype(str)
-    return frame
+    if clock is not None and layout.stamp_header:  # 30 February is written as such
+        dates = cftime.num2date(clock, CLOCK_UNITS, str(layout.calendar))
+        columns[layout.stamp_header] = dates.astype(str)
+    return pd.DataFrame({header: columns[header] for header in layout.headers}, copy=False)
 
 
 def _is_whole(values: np.ndarray) -> bool:
@@ -80,7 +83,13 @@ def _is_whole(values: np.ndarray) -> bool:
 
 
 def _format(time: pd.Series, form: str) -> pd.Series:
-    time = time if "%z" in form else time.dt.tz_localize(None)
+    if form.endswith(("%z", "%:z")):  # strftime knows %:z only from Python 3.12
+        clock = time.dt.tz_localize(None)
+        codes, offsets = pd.factorize(clock - time.dt.tz_convert(None))
+        marks = pd.Index([f"{datetime.now(timezone(it)):%z}" for it in offsets])
+        marks = marks.str[:3] + ":" + marks.str[3:] if form.endswith(":z") else marks
+        return _format(clock, form.rpartition("%")[0]) + marks[codes]
+    time = time.dt.tz_localize(None)
     if form in CALENDAR:
         return calendar_values(form, time)
     if form in NUMERIC_DATES:
@@ -92,7 +101,7 @@ def _format(time: pd.Series, form: str) -> pd.Series:
         text = _strftime(days, halves[1]) + _strftime(time - days + days[0], halves[2])
     else:
         text = _strftime(time, form)
-    is_digits = form.replace("%", "").isalpha()
+    is_digits = re.fullmatch("(%[YymdHMS])+", form)
     return text.astype("int64") if is_digits else text
 
 

@@ -1,20 +1,22 @@
-"""Writing CSV. Arrow turns numbers into text several times as fast as `DataFrame.to_csv`."""
+"""Writing CSV. Arrow does it in a quarter of the time of `DataFrame.to_csv`."""
 
 import bz2
+import csv
 import gzip
 import lzma
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.csv
 import xarray as xr
 
-from ...files import FORMULA
+from ...files import FORMULA, escaped
 from ...units import standard_unit
+from ...variables import implied_unit, variable_named
 from ..layout import Layout
-from ..quantities import implied_unit, quantity_of
 from .rows import to_frame
 
 OPENERS: dict[str, Any] = {
@@ -22,7 +24,6 @@ OPENERS: dict[str, Any] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-CELLS_AT_ONCE = 10**6
 
 
 def write_csv(series: xr.DataArray, path: Path, layout: Layout) -> None:
@@ -30,47 +31,38 @@ def write_csv(series: xr.DataArray, path: Path, layout: Layout) -> None:
     separator = "\t" if path.suffix.lower() == ".tsv" else layout.separator
     # An empty cell would be lost between spaces, or as a blank line.
     missing = "NaN" if separator == " " or frame.shape[1] == 1 else ""
-    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
-    opener = OPENERS.get(path.suffix.lower(), open)
-    with opener(path, "wt", encoding="utf-8") as file:
-        for row in _header_rows(list(frame), layout, separator):
-            print(separator.join(row), file=file)
-        for batch in table.to_batches(CELLS_AT_ONCE // frame.shape[1]):
-            cells = [_cells(it, separator, layout.decimal) for it in batch.columns]
-            lines = pc.binary_join_element_wise(
-                *cells, separator, null_handling="replace", null_replacement=missing
-            )
-            print("\n".join(lines.to_numpy(zero_copy_only=False)), file=file)
+    cells = frame.apply(_cells, decimal=layout.decimal, missing=missing)
+    # Arrow quotes all text or none.
+    text = (column for _, column in cells.select_dtypes(exclude="number").items())
+    has_marks = any(column.str.contains(f'["\r\n{separator}]').any() for column in text)
+    quoting = "needed" if has_marks else "none"
+    form = pa.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting)
+    with OPENERS.get(path.suffix.lower(), open)(path, "wt", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator, lineterminator="\n").writerows(_header_rows(layout))
+        file.flush()
+        pa.csv.write_csv(pa.Table.from_pandas(cells, nthreads=1), file.buffer, form)
 
 
-def _header_rows(headers: list[str], layout: Layout, separator: str) -> list[list[str]]:
-    def as_cells(row: list[str]) -> list[str]:
-        return _cells(pa.array(row), separator, layout.decimal).to_pylist()
-
+def _header_rows(layout: Layout) -> list[list[str]]:
     unit_of = {header: layout.units[name] for name, header in layout.channels.items()}
-    units = [unit_of.get(header, "") for header in headers]
+    units = {header: unit_of.get(header, "") for header in layout.headers}
     if layout.units_row:
-        return [as_cells(headers), [cell or "-" for cell in as_cells(units)]]
-    return [as_cells(list(map(_with_unit, headers, units)))]
+        return [list(map(escaped, units)), [escaped(unit) or "-" for unit in units.values()]]
+    return [[escaped(_with_unit(header, unit)) for header, unit in units.items()]]
 
 
 def _with_unit(header: str, unit: str) -> str:
-    """Weather that loses its unit could not be read back, so a bare name gets it in brackets."""
-    is_lost = unit and quantity_of(header) and standard_unit(unit) != implied_unit(header)
+    """A known variable that loses its unit could not be read back, so it gets it in brackets."""
+    is_lost = unit and variable_named(header) and standard_unit(unit) != implied_unit(header)
     return f"{header} ({unit})" if is_lost else header
 
 
-def _cells(column: pa.Array, separator: str, decimal: str) -> pa.Array:
-    """Arrow's own writer knows no decimal comma, and quotes either all text or none."""
-    cells = column.cast(pa.string())
-    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-        cells = cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
-        if separator != decimal:
-            return cells
-    else:
-        cells = pc.replace_substring_regex(cells, FORMULA.pattern, r"'\0")  # as `files.escaped`
-    needs_quotes = pc.match_substring_regex(cells, f'["\r\n{separator}]')
-    if not pc.any(needs_quotes).as_py():
-        return cells
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-    return pc.if_else(needs_quotes, quoted, cells)
+def _cells(column: pd.Series, decimal: str, missing: str) -> pd.Series:
+    """Text that no spreadsheet runs, and numbers, which Arrow writes only with a point."""
+    if column.dtype.kind not in "iuf":
+        text = column.astype(str)
+        return text.mask(text.str.contains(FORMULA.pattern), "'" + text)
+    if decimal == "." and not missing:
+        return column
+    digits = pa.array(column).cast(pa.string()).to_pandas()
+    return digits.str.replace(".", decimal).fillna(missing)

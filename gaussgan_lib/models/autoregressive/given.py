@@ -8,9 +8,9 @@ import pandas as pd
 import xarray as xr
 
 from ...errors import InputError
-from ...series import Schema, as_sequences, labelled, to_numpy, with_step
+from ...series import Schema, as_sequences, has_starts, labelled, to_numpy, to_seconds, with_step
 from ..simulation.calendar import Calendar
-from ..simulation.stretches import Stretches, has_dates, to_seconds
+from ..simulation.stretches import Stretches
 
 
 def is_record(data: Any) -> bool:
@@ -52,7 +52,7 @@ def given_windows(windows: Any, schema: Schema, calendar: Calendar, what: str) -
     windows = as_sequences(windows, what)
     length = windows.sizes["time"] if calendar.dated else schema.length
     windows = replace(schema, length=length).match(windows, what)
-    if calendar.dated and not has_dates(windows):
+    if calendar.dated and not has_starts(windows):
         raise InputError(
             f"This model needs the season and hour of the {what}: give windows with a `start` "
             "coordinate, as from gg.split, or a dated record, as from simulate."

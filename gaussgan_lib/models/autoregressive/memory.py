@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.signal import lfilter
 
+from ...physics import DAY
 from ..simulation.calendar import Calendar
-from ..simulation.stretches import DAY, Stretches
+from ..simulation.stretches import Stretches
 from .past import LEVEL_STEPS, UNREST_STEPS, Known, Past
 
 ROWS_A_PREDICTOR = 20

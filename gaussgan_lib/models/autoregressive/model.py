@@ -14,13 +14,11 @@ import xarray as xr
 
 from ...errors import InputError
 from ...nn.learner import weights_of
-from ...physics import is_weather
-from ...series import labelled, source_of
+from ...series import labelled, source_of, to_time
 from ..base import Arrays, Training
 from ..simulation.anomalies import Anomalies, Cycles
 from ..simulation.parts import flatten, rebuild
 from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
-from ..simulation.stretches import to_time
 from .balance import Aim, balanced
 from .chains import MOST_CHAINS, SHARED_CHAINS, USUAL_CHAINS, Balance, Chains
 from .config import PROFILES
@@ -88,7 +86,7 @@ class Autoregressive(Density, Simulator):
 
     @property
     def _windy(self) -> bool:
-        return is_weather(self.schema.channels)
+        return self.anomalies.encoding.ends_with_wind
 
     @property
     def _features(self) -> Features:
@@ -105,7 +103,7 @@ class Autoregressive(Density, Simulator):
 
     def _undated_windows(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Each window is a chain of its own."""
-        chains, lead = self._chains, self.anomalies.variables.lead
+        chains, lead = self._chains, self.anomalies.encoding.lead
         offsets = np.arange(-lead, self.schema.length) * self.calendar.step
         windows = np.empty((count, *self.schema.shape))
         for part in np.array_split(windows, -(-count // SHARED_CHAINS)):
@@ -113,12 +111,12 @@ class Autoregressive(Density, Simulator):
             normal = rng.standard_normal((len(part), self.sizes[1]), np.float32)
             first = self.opening[0] + normal @ self.opening[1:].T
             rest = chains.run(self.memory.beginning(first), seconds[:, 1:], rng)
-            part[:] = self.anomalies.decode(np.hstack([first[:, None], rest]), seconds)
+            part[:] = self.anomalies.decode(np.hstack([first[:, None], rest]), seconds, self.schema)
         return windows
 
     def _dated_windows(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Hundreds of chains each give windows in turn, at the dates of training windows."""
-        length, step, lead = self.schema.length, self.calendar.step, self.anomalies.variables.lead
+        length, step, lead = self.schema.length, self.calendar.step, self.anomalies.encoding.lead
         many = min(count // WINDOWS_A_CHAIN, MOST_CHAINS)
         side_by_side = many if many > SHARED_CHAINS else min(count, USUAL_CHAINS)
         starts = self.calendar.chain_starts(count, side_by_side, length, rng)
@@ -129,17 +127,17 @@ class Autoregressive(Density, Simulator):
             seconds = start[:, None] + np.arange(-lead, period) * step
             before = path[:, path.shape[1] - lead :]
             path = np.hstack([before, chains.run(past, seconds[:, lead:], rng)])
-            turn[:] = self.anomalies.decode(path, seconds)[:, :length]
+            turn[:] = self.anomalies.decode(path, seconds, self.schema)[:, :length]
         return windows.reshape(-1, *self.schema.shape)[:count]
 
     def _burn_in(self, starts: np.ndarray, rng: np.random.Generator) -> tuple[Past, np.ndarray]:
-        steps = self.config.burn_in + self.anomalies.variables.lead + 1
+        steps = self.config.burn_in + self.anomalies.encoding.lead + 1
         return self._chains.burn_in(starts, steps, rng)
 
     def run(
         self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
     ) -> np.ndarray:
-        step, lead, wanted = self.calendar.step, self.anomalies.variables.lead, len(seconds)
+        step, lead, wanted = self.calendar.step, self.anomalies.encoding.lead, len(seconds)
         if history is None:
             past, before = self._burn_in(np.full(members, seconds[0]), rng)
         else:
@@ -153,7 +151,9 @@ class Autoregressive(Density, Simulator):
             before = np.pad(anomalies, [(lead, 0), (0, 0)], "edge")[None, -lead - 1 :]
             before = before.repeat(members, axis=0)
         path = np.hstack([before, self._chains.run_long(past, seconds, rng)])[:, -wanted - lead :]
-        return self.anomalies.decode(path, seconds[-1] + np.arange(1 - path.shape[1], 1) * step)
+        return self.anomalies.decode(
+            path, seconds[-1] + np.arange(1 - path.shape[1], 1) * step, self.schema
+        )
 
     def transform(self, data: Any, seed: int = 0) -> xr.DataArray:
         """The noise behind data: independent and standard Gaussian, if the model is right.
@@ -187,7 +187,7 @@ class Autoregressive(Density, Simulator):
             view, mixture = chains.forecast(some, of_time)
             surprises = view.into_frame(noise[part] - chains.shift(some, of_time))
             noise[part] = mixture.to_gaussian(surprises)
-        names = self.anomalies.variables.names(self.schema.channels)
+        names = self.anomalies.encoding.names(self.schema.channels)
         source = source_of(data) if isinstance(data, xr.DataArray) else "user data"
         noise = noise.astype(float).reshape(len(usable), -1, len(names))
         if record:
@@ -197,11 +197,13 @@ class Autoregressive(Density, Simulator):
     def state(self) -> Arrays:
         own = flatten("memory", self.memory) | flatten("balance", self.balance)
         own |= flatten("cycles", self.cycles) | {"opening": self.opening}
-        return Density.state(self) | Simulator.state(self) | self.anomalies.state() | own
+        return (
+            Density.state(self) | Simulator.state(self) | flatten("anomalies", self.anomalies) | own
+        )
 
     def restore(self, state: Arrays) -> None:
         Simulator.restore(self, state)
-        self.anomalies = Anomalies.restore(state, self.schema.channels)
+        self.anomalies = rebuild("anomalies", Anomalies, state)
         self.memory, self.opening = rebuild("memory", Memory, state), state["opening"]
         self.cycles = rebuild("cycles", Cycles, state)
         self.balance = rebuild("balance", Balance, state)

@@ -6,15 +6,11 @@ from typing import Self
 import numpy as np
 import xarray as xr
 
-from ...physics import is_weather
-from ...postprocess.projection import Constraints
-from ...series import channels_of
-from ..base import Arrays, chunks
+from ...series import Schema
+from ..base import chunks
 from .calendar import Calendar, fit_waves, waves
-from .parts import flatten, rebuild
+from .encoding import Encoding
 from .stretches import Stretches
-from .table import TableVariables
-from .weather import WeatherVariables
 
 CROSSED_HARMONICS = 4
 CHUNK = 20_000  # steps at a time, since their waves take far more memory than they do
@@ -40,7 +36,7 @@ class Cycles:
 
 @dataclass(frozen=True)
 class Anomalies:
-    variables: WeatherVariables | TableVariables
+    encoding: Encoding
     cycles: Cycles
     standardised: bool  # every training window had mean 0 and SD 1 in every channel
 
@@ -48,42 +44,25 @@ class Anomalies:
     def fit(
         cls, train: xr.DataArray, stretches: Stretches, calendar: Calendar, rng: np.random.Generator
     ) -> Self:
-        variables: WeatherVariables | TableVariables
-        if is_weather(channels_of(train)):
-            rows = stretches.values.reshape(-1, train.sizes["channel"])
-            variables = WeatherVariables.fit(rows, calendar.step, Constraints.fit(train), rng)
-        else:
-            variables = TableVariables.fit(stretches, calendar, rng)
-        cycles = Cycles.fit(stretches.seconds, variables.encode(stretches.values, rng), calendar)
+        encoding = Encoding.fit(train, stretches, calendar, rng)
+        cycles = Cycles.fit(stretches.seconds, encoding.encode(stretches.values, rng), calendar)
         some = train.values[:: len(train) // 200 + 1]
         standardised = np.allclose([some.mean(axis=1), some.std(axis=1) - 1], 0, atol=1e-4)
-        return cls(variables, cycles, standardised)
+        return cls(encoding, cycles, standardised)
 
     def encode(self, stretches: Stretches, rng: np.random.Generator) -> np.ndarray:
-        numbers = self.variables.encode(stretches.values, rng) - self.cycles(stretches.seconds)
+        numbers = self.encoding.encode(stretches.values, rng) - self.cycles(stretches.seconds)
         return numbers.astype(np.float32)
 
-    def decode(self, anomalies: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        """(row, time, channel), without the first `variables.lead` steps."""
+    def decode(self, anomalies: np.ndarray, seconds: np.ndarray, schema: Schema) -> np.ndarray:
+        """(row, time, channel), without the first `encoding.lead` steps."""
         seconds = np.broadcast_to(seconds, anomalies.shape[:2])
-        numbers, variables = anomalies + self.cycles(seconds), self.variables
-        values = np.empty((len(numbers), numbers.shape[1] - variables.lead, variables.channels))
+        numbers, steps = anomalies + self.cycles(seconds), anomalies.shape[1] - self.encoding.lead
+        values = np.empty((len(numbers), steps, len(schema.channels)))
         for rows in chunks(values.shape):
-            part = variables.decode(numbers[rows], seconds[rows])
+            part = self.encoding.decode(numbers[rows], seconds[rows], schema)
             if self.standardised:
                 part -= part.mean(axis=1, keepdims=True)
                 part /= part.std(axis=1, keepdims=True).clip(1e-12)
             values[rows] = part
         return values
-
-    def state(self) -> Arrays:
-        return flatten("anomalies", self)
-
-    @classmethod
-    def restore(cls, state: Arrays, channels: list[str]) -> Self:
-        kind = WeatherVariables if is_weather(channels) else TableVariables
-        return cls(
-            rebuild("anomalies/variables", kind, state),
-            rebuild("anomalies/cycles", Cycles, state),
-            rebuild("anomalies/standardised", bool, state),
-        )

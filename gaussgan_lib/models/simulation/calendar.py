@@ -9,9 +9,9 @@ import xarray as xr
 
 from ...data.steps import later
 from ...errors import InputError
-from ...physics import is_weather
-from ...series import channels_of
-from .stretches import DAY, WEEK, YEAR, Stretches, clock_of, to_seconds, to_time
+from ...physics import DAY, WEEK, YEAR
+from ...series import columns_of, to_seconds, to_time
+from .stretches import Stretches, clock_of, hour_circle
 
 LONGEST_UNSEEN_SEASON = 45 * DAY
 BRIDGED_SEASON = 120 * DAY  # one wave can span this: a single year, less its held-out fifth
@@ -48,7 +48,7 @@ def fit_waves(seconds: np.ndarray, values: np.ndarray, frequencies: np.ndarray) 
 
 @dataclass(frozen=True)
 class Calendar:
-    """Times are seconds since 1970 in UTC. Undated data has no cycles, bar weather's day."""
+    """Times are seconds since 1970 in UTC. Undated data has at most the cycle of the day."""
 
     dated: bool
     step: float
@@ -60,8 +60,8 @@ class Calendar:
     @classmethod
     def fit(cls, train: xr.DataArray, stretches: Stretches, dated: bool) -> Self:
         starts, step = clock_of(train)
-        seconds, weather = stretches.seconds.ravel(), is_weather(channels_of(train))
-        seen = seconds.size * step if dated or weather else 0
+        seconds = stretches.seconds.ravel()
+        seen = seconds.size * step if dated or hour_circle(train) else 0
         season = np.sort(seconds % YEAR)
         unseen = np.diff(season, append=season[0] + YEAR).max()
 
@@ -75,7 +75,9 @@ class Calendar:
             yearly=harmonics(
                 YEAR, 3 if unseen < LONGEST_UNSEEN_SEASON else 1, dated and unseen < BRIDGED_SEASON
             ),
-            weekly=harmonics(WEEK, 3, not weather and seen >= FEWEST_WEEKS * WEEK),
+            weekly=harmonics(
+                WEEK, 3, dated and not _is_outdoors(train) and seen >= FEWEST_WEEKS * WEEK
+            ),
             daily=harmonics(DAY, 12, seen >= FEWEST_DAYS * DAY),
         )
 
@@ -127,6 +129,12 @@ class Calendar:
         if not inside.any():
             raise InputError(f"There is no time step from {start} to {end}; give the start first.")
         return origin + steps[inside] * self.step, stamps[inside]
+
+
+def _is_outdoors(train: xr.DataArray) -> bool:
+    """Known variables alone, a wind among them: such a record has no weekdays."""
+    names = [column.variable.name for column in columns_of(train)]
+    return len(names) == train.sizes["channel"] and bool({"wind_speed", "u"} & set(names))
 
 
 def _seconds_of(date: Any) -> float:

@@ -12,7 +12,7 @@ SAME = 1e-3  # SDs within which values may be one level, written with too few di
 COMMON = 10  # sightings that make a level more than an accident
 PILE = 0.002  # the share of equal values that makes an extreme a bound
 TOLERATED_SLOPE = 2.0
-MOST_DECIMALS = 4
+UNROUNDED = 5  # decimals that count as no rounding
 
 
 @dataclass(frozen=True)
@@ -157,24 +157,26 @@ class Scale:
     levels: Levels
     warp: Warp
     bounds: np.ndarray
-    decimals: int = MOST_DECIMALS + 1  # more than the most means no rounding
+    decimals: int = UNROUNDED
 
     @classmethod
     def fit(cls, recorded: np.ndarray, rng: np.random.Generator) -> Self:
         levels = Levels.fit(recorded)
         warp = Warp.fit(levels.spread(recorded, rng), rng)
-        return cls(levels, warp, plain_bounds(recorded), _decimals(recorded))
+        return cls(levels, warp, plain_bounds(recorded), decimals_of(recorded))
 
     def encode(self, recorded: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return self.warp.apply(self.levels.spread(recorded, rng), rng)
 
     def decode(self, numbers: np.ndarray) -> np.ndarray:
         values = self.levels.round(self.warp.undo(numbers))
-        if self.decimals <= MOST_DECIMALS:
-            values = values.round(self.decimals)
-        return values.clip(*self.bounds)
+        return rounded(values, self.decimals).clip(*self.bounds)
 
 
-def _decimals(recorded: np.ndarray) -> int:
-    exact = (n for n in range(MOST_DECIMALS + 1) if (recorded.round(n) == recorded).all())
-    return next(exact, MOST_DECIMALS + 1)
+def decimals_of(recorded: np.ndarray) -> int:
+    exact = (n for n in range(UNROUNDED) if (recorded.round(n) == recorded).all())
+    return next(exact, UNROUNDED)
+
+
+def rounded(values: np.ndarray, decimals: int) -> np.ndarray:
+    return values.round(decimals) if decimals < UNROUNDED else values

@@ -8,10 +8,11 @@ import numpy as np
 import xarray as xr
 
 from ...errors import InputError
+from ...physics import YEAR
 from ..base import Arrays, Generator, require_seed
 from .calendar import LONGEST_UNSEEN_SEASON, Calendar
 from .parts import flatten, rebuild
-from .stretches import YEAR, Stretches
+from .stretches import Stretches
 
 MOST_SIMULATED_VALUES = 2 * 10**8
 

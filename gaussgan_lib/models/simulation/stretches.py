@@ -6,34 +6,25 @@ from typing import Self
 import numpy as np
 import xarray as xr
 
-from ...physics import CHANNELS, is_weather
-from ...series import channels_of, step_of
-
-HOUR, DAY = 3600.0, 86400.0
-WEEK, YEAR = 7 * DAY, 365.2425 * DAY
-EPOCH = np.datetime64("1970-01-01", "us")
+from ...physics import DAY
+from ...series import columns_of, has_starts, step_of, to_seconds
 
 
-def to_seconds(time: np.ndarray) -> np.ndarray:
-    return (time.astype("datetime64[us]") - EPOCH) / np.timedelta64(1, "s")
-
-
-def to_time(seconds: np.ndarray) -> np.ndarray:
-    return EPOCH + np.round(seconds * 1e6).astype("timedelta64[us]")
-
-
-def has_dates(windows: xr.DataArray) -> bool:
-    return "start" in windows.coords and windows["start"].dtype.kind == "M"
+def hour_circle(windows: xr.DataArray) -> tuple[int, int] | None:
+    """The channels `hour_sin` and `hour_cos`, by which undated windows still tell the time."""
+    circles = {
+        sine.place: (sine.index, it.index) for sine, it in columns_of(windows).pairs("sin", "cos")
+    }
+    return circles.get("hour")
 
 
 def clock_of(windows: xr.DataArray) -> tuple[np.ndarray, float]:
-    """Each window's start and the step, in seconds. Undated weather still tells the hour."""
-    step = step_of(windows)
-    if step and has_dates(windows):
-        return to_seconds(windows["start"].values), float(step)
-    if not is_weather(channels_of(windows)):
+    """Each window's start and the step, in seconds."""
+    if has_starts(windows) and (step := step_of(windows)):
+        return to_seconds(windows["start"].values), step
+    if not (circle := hour_circle(windows)):
         return np.zeros(len(windows)), 1.0
-    sine, cosine = (windows.values[:, :2, CHANNELS.index(c)] for c in ("hour_sin", "hour_cos"))
+    sine, cosine = (windows.values[:, :2, channel] for channel in circle)
     first, second = np.round(np.arctan2(sine, cosine).T / (2 * np.pi) * DAY) % DAY
     return first, float(np.median((second - first) % DAY) or DAY)
 
@@ -68,7 +59,7 @@ class Stretches:
         None if there are no dates, or if windows disagree where they overlap, as they do when
         each was standardised alone.
         """
-        if not (has_dates(windows) and step_of(windows)):
+        if not (has_starts(windows) and step_of(windows)):
             return None
         starts, step = clock_of(windows)
         record = windows["record"].values if "record" in windows.coords else np.zeros(len(starts))

@@ -1,31 +1,39 @@
 """The generator's losses that need no critic, and the rule by which critics gain weight."""
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ...columns import Column
 from ...nn.scaling import Scaler
 from ...nn.sorting import quantiles, sort
-from ...physics import DEW_POINT_TOLERANCE, is_weather
-from ...postprocess.projection import DEW_POINT, HUMIDITY, PRESSURE, TEMPERATURE, Constraints
+from ...postprocess.projection import Constraints
 
 QUANTILE_LEVELS = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 def physics_loss(scaled: Tensor, scaler: Scaler, constraints: Constraints) -> Tensor:
-    """Penalises broken constraints, in physical units. Only weather has any."""
-    if not is_weather(constraints.schema.channels):
-        return scaled.new_zeros(())
+    """Penalises known variables that leave their order or their range, in their first units."""
+    columns, loss = constraints.schema.columns, scaled.new_zeros(())
 
-    def physical(channel: int) -> Tensor:
-        return scaled[..., channel] * scaler.scale[channel] + scaler.centre[channel]
+    def physical(column: Column) -> Tensor:
+        channel = column.index
+        return column.to_standard(
+            scaled[..., channel] * scaler.scale[channel] + scaler.centre[channel]
+        )
 
-    excess = physical(DEW_POINT) - physical(TEMPERATURE) + DEW_POINT_TOLERANCE
-    loss = 50 * F.softplus(excess, beta=50).square().mean()
-    for channel in (PRESSURE, HUMIDITY):
-        values = physical(channel)
-        inside = values.clamp(constraints.lower[channel], constraints.upper[channel])
-        loss = loss + 5 * (values - inside).abs().mean()
+    for order in columns.orders:
+        excess = physical(order.lower) - physical(order.upper) + order.lower.variable.tolerance
+        loss = loss + 50 * F.softplus(excess, beta=50).square().mean()
+    for column in columns:
+        lower, upper = (
+            column.to_standard(it[column.index]) for it in (constraints.lower, constraints.upper)
+        )
+        if math.isfinite(upper):
+            values = physical(column)
+            loss = loss + 5 * (values - values.clamp(lower, upper)).abs().mean()
     return loss
 
 

@@ -10,7 +10,6 @@ from torch.nn.utils.parametrizations import spectral_norm
 from ...nn.patches import patch_size, to_patches
 from ...nn.recurrent import states_of
 from ...nn.sorting import quantiles, sort
-from ...physics import circular_pairs
 from ...series import Schema
 from .config import Config
 
@@ -31,7 +30,7 @@ class LSTMGenerator(nn.Module):
     def __init__(self, schema: Schema, config: Config) -> None:
         super().__init__()
         length, self.channels = schema.shape
-        self.pairs = circular_pairs(schema.channels)
+        self.pairs = schema.columns.circles
         patch = patch_size(length, 1, config.most_tokens)
         self.tokens, self.knots = math.ceil(length / patch), min(config.knots, patch)
         self.lstm = nn.LSTM(config.noise, *config.generator, batch_first=True)

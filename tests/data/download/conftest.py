@@ -12,7 +12,18 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 import pytest
 
-from gaussgan_lib.data.download import archives, cds, open_meteo
+from gaussgan_lib.data.download import archives, cds
+
+OPEN_METEO = {
+    "temperature_2m": 10,
+    "dew_point_2m": 5,
+    "pressure_msl": 1010,
+    "surface_pressure": 990,
+    "wind_speed_10m": 4,
+    "wind_direction_10m": 360,
+    "precipitation": 0.012,
+    "shortwave_radiation": 100,
+}
 
 
 class Services(BaseHTTPRequestHandler):
@@ -28,9 +39,14 @@ class Services(BaseHTTPRequestHandler):
             value = {"href": f"{fake.url}/file", "file:size": len(fake.file)}
             self.reply(200, {"asset": {"value": value}})
         elif "/jobs/" in url.path:
-            self.reply(200, {"status": fake.states.pop(0) if fake.states[1:] else fake.states[0]})
+            state = fake.states.pop(0) if fake.states[1:] else fake.states[0]
+            self.reply(502 if state == "down" else 200, {"status": state})
         else:
             self.reply(200, {"messages": []})
+
+    def do_DELETE(self):
+        self.server.deleted = True
+        self.reply(200, {"status": "dismissed"})
 
     def do_POST(self):
         fake = self.server
@@ -45,6 +61,12 @@ class Services(BaseHTTPRequestHandler):
         fake.requests.append(request)
         place = {name: round(4 * it) / 4 + fake.astray for name, it in request["location"].items()}
         table = fake.era5(start, fake.ends or f"{end} 23:00").assign(msl=101_000.0, **place)
+        extras = {
+            "total_precipitation": {"tp": 1.2e-5},
+            "surface_solar_radiation_downwards": {"ssrd": 3.6e5},
+        }
+        for name in extras.keys() & request["variable"]:
+            table = table.assign(**extras[name])
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr(f"{cds.DATASET}-sfcabc.csv", table.to_csv())
@@ -55,13 +77,10 @@ class Services(BaseHTTPRequestHandler):
     def open_meteo(self, query):
         fake = self.server
         fake.requests.append(query)
-        if fake.refusal and len(fake.requests) == fake.refused_request:
+        if fake.refusal and len(fake.requests) in fake.refused_requests:
             return self.reply(*fake.refusal)
         time = pd.date_range(query["start_date"], f"{query['end_date']} 23:00", freq="h")
-        values = [10, 5, 1010, 990, 4, 360]
-        hourly = {
-            name: [it] * len(time) for name, it in zip(open_meteo.VARIABLES, values, strict=True)
-        }
+        hourly = {name: [OPEN_METEO[name]] * len(time) for name in query["hourly"].split(",")}
         stamps = time.values.astype("datetime64[m]").astype(str).tolist()
         return self.reply(200, {"utc_offset_seconds": 0, "hourly": {"time": stamps, **hourly}})
 
@@ -112,7 +131,8 @@ def fake(point_at, era5, monkeypatch):
             file=b"",
             cut=False,
             refusal=None,
-            refused_request=1,
+            refused_requests=[1],
+            deleted=False,
             most_years=100,
             astray=0,
             ends=None,

@@ -1,3 +1,4 @@
+import gzip
 import io
 import socket
 import zipfile
@@ -67,7 +68,7 @@ def test_a_failed_widening_keeps_the_old_file(fake):
 def test_a_file_placed_by_hand_is_never_replaced(fake, era5):
     weather_path("denver").parent.mkdir(parents=True)
     era5().to_csv(weather_path("denver"))
-    assert load_weather("denver").attrs["source"] == "denver (NASA POWER)"
+    assert load_weather("denver").attrs["source"] == "denver (local file)"  # whatever its name
     with pytest.raises(gg.InputError, match="holds 2020 to 2020, not 2019 to 2020"):
         gg.weather("denver", (2019, 2020))
     assert not fake.requests
@@ -106,6 +107,16 @@ def test_cds_trouble_gives_advice_and_leaves_no_file(fake, stored, trouble, advi
     with pytest.raises(gg.InputError, match=advice):
         download("bergen", YEAR)
     assert stored() == []
+
+
+def test_a_queued_job_is_picked_up_after_an_outage(fake, stored):
+    fake.states = ["accepted", *["down"] * 12, "running", *["down"] * 12, "successful"]
+    download("bergen", YEAR)
+    assert (len(fake.requests), stored(), fake.deleted) == (1, ["bergen.csv.gz"], False)
+    fake.states = ["accepted", "down"]
+    with pytest.raises(gg.InputError, match="answered 502"):
+        download("dubai", YEAR)
+    assert (stored(), fake.deleted) == (["bergen.csv.gz"], True)
 
 
 def test_a_queue_that_never_moves_is_given_up(fake, monkeypatch):
@@ -168,8 +179,46 @@ def test_open_meteo_trouble_gives_advice(fake, stored, refusal, advice):
 def test_a_long_record_waits_out_the_limit_per_minute(fake, monkeypatch):
     monkeypatch.setattr(open_meteo, "YEARS_A_REQUEST", 1)
     monkeypatch.setattr(open_meteo, "RATE_LIMIT_PAUSE", 0)
-    fake.refusal, fake.refused_request = (429, {"reason": "Minutely limit exceeded"}), 2
+    fake.refusal, fake.refused_requests = (429, {"reason": "Minutely limit exceeded"}), [2]
     assert len(load_weather("bergen", (2020, 2021), provider="open-meteo")) == 8784 + 8760
+
+
+def test_a_later_site_waits_out_the_minute_that_earlier_ones_used_up(fake, monkeypatch, stored):
+    monkeypatch.setattr(open_meteo, "RATE_LIMIT_PAUSE", 0)
+    fake.refusal, fake.refused_requests = (429, {"reason": "Minutely limit exceeded"}), [2, 3]
+    options = ["--years", "2020", "2020", "--provider", "open-meteo"]
+    assert main(["download", "bergen", "dubai", *options]) == 0
+    fake.refused_requests = range(100)
+    assert main(["download", "lhasa", *options]) == 2
+    assert stored() == ["bergen.csv.gz", "dubai.csv.gz"]
+
+
+@pytest.mark.parametrize("provider", ["cds", "open-meteo"])
+def test_rain_and_sun_widen_a_download_and_then_stay_in_it(fake, provider):
+    plain = load_weather("bergen", YEAR, provider=provider)
+    wet = load_weather("bergen", YEAR, extra="precipitation")
+    assert wet[:, :11].equals(plain)
+    load_weather("bergen", YEAR, extra=["radiation"])
+    both = load_weather("bergen", YEAR, extra=["ghi", "rain"])[0, 11:]
+    assert both["channel"].values.tolist() == ["radiation", "precipitation"]
+    assert both.values == pytest.approx([100, 0.012])
+    assert load_weather("bergen", YEAR).equals(plain)
+    assert len(fake.requests) == 3
+    with pytest.raises(gg.InputError, match="Did you mean 'precipitation'"):
+        gg.weather("bergen", YEAR, extra=["precipitaton"])
+
+
+def test_a_download_of_format_1_opens_whole(fake):
+    weather_path("bergen").parent.mkdir(parents=True)
+    time = pd.date_range("2020", "2020-12-31 23:00", freq="h")
+    rows = [f"{stamp},3.0,4.0,278.15,283.15,101000.0,99000.0,cds,1\n" for stamp in time]
+    header = "valid_time,u10,v10,d2m,t2m,msl,sp,provider,gaussgan_format\n"
+    weather_path("bergen").write_bytes(gzip.compress((header + "".join(rows)).encode()))
+    for level, pressure in (("sea", 1010), ("surface", 990)):
+        record = load_weather("bergen", YEAR, pressure=level)
+        assert (len(record), record.attrs["source"]) == (8784, "bergen (ERA5)")
+        assert record.values[-1, :4] == pytest.approx([10, 5, pressure, 5])
+    assert not fake.requests
 
 
 def test_archives_are_checked_before_they_are_kept(fake, stored, capsys):

@@ -72,6 +72,11 @@ AS_PEOPLE_SAVE = {
         form: TABLE.to_csv(date_format=form)
         for form in ("%d.%m.%Y %H:%M", "%m/%d/%y %I:%M %p", "%d %b %Y %H:%M", "%Y%m%d%H")
     },
+    **{
+        form: TABLE.to_csv(date_format=form)
+        for form in ("%H:%M %d/%m/%Y", "%a %d/%m/%Y %H:%M", "%A, %d %B %Y %H:%M", "%Y%m%dT%H%M%S")
+    },
+    "a currency below the names": with_rows(HEADER, ",€,$", *ROWS),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
@@ -154,6 +159,8 @@ def test_a_broken_file_is_refused_in_one_line(saved, content, message):
     ("content", "values"),
     [
         ("load\n1,5\n2,25\n3\n", [[1.5], [2.25], [3]]),
+        ("Report\n\nload\n1,5\n2,25\n", [[1.5], [2.25]]),
+        ("load\n１．５\n2\n3\n", [[1.5], [2], [3]]),
         ("load\n1\n\n3\n", [[1], [np.nan], [3]]),
         ("1.5,2\n3,4\n", [[1.5, 2], [3, 4]]),
         ("0,1\n1.5,2\n3,4\n", [[1.5, 2], [3, 4]]),

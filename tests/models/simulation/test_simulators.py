@@ -6,7 +6,8 @@ import pytest
 from scipy.signal import lfilter
 
 import gaussgan_lib as gg
-from gaussgan_lib.physics import weather_record
+from gaussgan_lib.data.weather import load_weather
+from gaussgan_lib.physics import relative_humidity
 
 NAMES = ["autoregressive", "seasonal_gaussian", "block_bootstrap"]
 pytestmark = pytest.mark.parametrize("name", NAMES)
@@ -33,8 +34,8 @@ def test_simulated_weather_is_dated_seasonal_and_physical(name, fitted, weather)
     assert weather.source in series.attrs["source"]
 
     table = series.to_pandas()
-    wind = {"u": table.wind_speed * table.wind_dir_sin, "v": table.wind_speed * table.wind_dir_cos}
-    np.testing.assert_allclose(weather_record(table.assign(**wind))[3:], series[3:], atol=1e-4)
+    base = series[:, :6].assign_attrs(source="the free channels")
+    np.testing.assert_allclose(load_weather(base)[3:], series[3:], atol=1e-4)
     assert (table.dew_point <= table.temperature).all()
     assert (table.wind_speed >= 0).all()
     by_month, by_hour = (
@@ -42,6 +43,32 @@ def test_simulated_weather_is_dated_seasonal_and_physical(name, fitted, weather)
     )
     assert 9 < by_month[7] - by_month[1] < 15
     assert by_hour.idxmax() in (14, 15, 16)
+
+
+def test_physics_holds_in_any_order_and_beside_any_column(name):
+    record = load_weather("simulated", 2010, extra=["precipitation", "radiation"]).to_pandas()
+    record = record.drop(columns=["vpd", "hour_cos"]).iloc[:, ::-1]
+    record.insert(3, "load", np.random.default_rng(0).normal(size=len(record)))
+    table = fit(name, gg.split(record).train).simulate("2030-03-01", "2030-06-01").to_pandas()
+    assert list(table) == list(record)
+    assert (table.dew_point <= table.temperature).all()
+    humidity = relative_humidity(table.temperature, table.dew_point)
+    np.testing.assert_allclose(table.humidity, humidity, atol=1e-9)
+    np.testing.assert_allclose(table.pressure_tendency[3:], table.pressure.diff(3)[3:], atol=1e-9)
+    np.testing.assert_allclose(np.hypot(table.wind_dir_sin, table.wind_dir_cos), 1)
+    assert (table[["precipitation", "radiation", "wind_speed"]] >= 0).all(axis=None)
+
+
+@pytest.mark.parametrize(("lowest", "seam"), [(0, 0), (10, 360), (-180, -180)])
+def test_a_heading_crosses_north_smoothly_and_keeps_its_convention(name, lowest, seam):
+    veer = lfilter([22], [1, -0.9], np.random.default_rng(0).standard_normal(4000)).round(-1)
+    heading = (veer + (180 if lowest < 0 else 0) - lowest) % 360 + lowest
+    time = pd.date_range("2020", periods=4000, freq="h")
+    model = fit(name, gg.split(pd.DataFrame({"Heading (deg)": heading}, time)).train)
+    drawn = model.sample(100).values[..., 0]
+    assert set(drawn.ravel()) <= set(range(lowest, lowest + 360, 10))
+    assert seam in drawn
+    assert np.abs((np.diff(drawn) + 180) % 360 - 180).mean() < 25  # real: 17
 
 
 def test_windows_are_near_the_real_ones(name, fitted, weather):

@@ -3,14 +3,13 @@ import pandas as pd
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
+import gaussgan_lib as gg
 from gaussgan_lib.data.weather import load_weather
 from gaussgan_lib.models.simulation import calendar
 from gaussgan_lib.models.simulation.scales import Scale
 from gaussgan_lib.models.simulation.stretches import Stretches
 from gaussgan_lib.models.simulation.unrounding import unround
-from gaussgan_lib.models.simulation.weather import WeatherVariables
-from gaussgan_lib.physics import weather_record, wind_components
-from gaussgan_lib.postprocess.projection import Constraints
+from gaussgan_lib.physics import wind_components
 
 NORMAL = np.random.default_rng(0).standard_normal(5000)
 
@@ -51,15 +50,13 @@ def test_a_stations_calms_and_vane_are_kept():
     rng = np.random.default_rng(0)
     speed = (rng.rayleigh(6, 5000).round() / 2).clip(1) * (NORMAL > -1.5)
     u, v = np.round(wind_components(speed, 10 * rng.integers(36, size=5000)), 4)
-    base = {"temperature": NORMAL, "dew_point": NORMAL - 1, "pressure": NORMAL, "u": u, "v": v}
-    rows = weather_record(pd.DataFrame(base, pd.date_range("2020", periods=5000, freq="h")))
-    variables = WeatherVariables.fit(
-        rows.values, 3600, Constraints.fit(rows.expand_dims("sequence")), rng
-    )
-    seconds = np.arange(5000)[None] * 3600.0
-    again = variables.decode(variables.encode(rows.values[None], rng), seconds)
-    np.testing.assert_allclose(again[0], rows[3:], atol=1e-3)
-    fresh = variables.decode(rng.standard_normal((1, 5000, 5)), seconds)[0]
+    base = {"t2m": 280 + NORMAL, "d2m": 270 + NORMAL[::-1], "sp": 1e5 + u, "u10": u, "v10": v}
+    record = load_weather(pd.DataFrame(base, pd.date_range("2020", periods=5000, freq="h")))
+    model = gg.fit("seasonal_gaussian", gg.split(record).train, profile="smoke")
+    encoding, seconds = model.anomalies.encoding, np.arange(3000)[None] * 3600.0
+    again = encoding.decode(encoding.encode(record.values[None, :3000], rng), seconds, model.schema)
+    np.testing.assert_allclose(again[0], record[3:3000], atol=1e-3)
+    fresh = encoding.decode(rng.standard_normal((1, 3000, 5)), seconds, model.schema)[0]
     assert (fresh[:, 3] == 0).mean() == pytest.approx((speed == 0).mean(), abs=0.03)
     tens = np.degrees(np.arctan2(fresh[:, 4], fresh[:, 5])) / 10
     np.testing.assert_allclose(tens, tens.round(), atol=0.01)

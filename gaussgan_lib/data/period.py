@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data.layout import Layout
-from ..data.limits import require_size
-from ..data.steps import later
 from ..errors import InputError
+from .layout import zone_of
+from .limits import require_size
+from .steps import later
 
 
-def period(real: xr.DataArray, step: float, start: str | None, end: str | None) -> np.ndarray:
+def period(real: xr.DataArray, step: float, start: Any, end: Any) -> np.ndarray:
     """UTC stamps on the real data's grid. By default they follow it, for as long as it lasts.
 
     `start` and `end` are on the file's own clock, and an `end` without a time includes its day.
     """
-    zone = (Layout.of(real) or Layout()).timezone
+    zone = zone_of(real)
     if real.ndim == 2:
         origin = real["time"].values[-1]
         count = round((origin - real["time"].values[0]) / pd.Timedelta(seconds=step)) + 1
@@ -30,22 +30,15 @@ def period(real: xr.DataArray, step: float, start: str | None, end: str | None) 
         near = round((moment - origin) / np.timedelta64(1, "s") / step) + np.arange(-1, 3)
         return int(near[later(origin, near, step) >= moment][0])
 
-    first = steps_to(_moment(start, "--start", zone, "start_time")) if start else 1
+    first = steps_to(_moment(str(start), "--start", zone, "start_time")) if start else 1
     if end:
-        after = steps_to(_moment(end, "--end", zone, "end_time") + np.timedelta64(1, "us"))
+        after = steps_to(_moment(str(end), "--end", zone, "end_time") + np.timedelta64(1, "us"))
         count = after - first
     if count < 1:
         begins = pd.Timestamp(later(origin, np.array(first), step)[()])
         raise InputError(f"--end must come after the start, which is {begins}.")
     require_size(count, real.sizes["channel"], "Choose a shorter period.")
     return later(origin, first + np.arange(count), step)
-
-
-def simulate_at(model: Any, stamps: np.ndarray, seed: int) -> xr.DataArray:
-    """Models take equal steps, so calendar months are simulated at their mean length."""
-    first = pd.Timestamp(stamps[0])
-    last = first + (len(stamps) + 1) * pd.Timedelta(seconds=model.schema.step_seconds)
-    return model.simulate(first, last, seed=seed)[: len(stamps)].assign_coords(time=stamps)
 
 
 def _moment(text: str, option: str, zone: str | None, edge: str) -> np.datetime64:

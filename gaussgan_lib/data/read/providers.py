@@ -1,4 +1,4 @@
-"""The weather formats that are not plain tables: Open-Meteo's replies, and EPW."""
+"""Providers' layouts that are not plain tables: Open-Meteo's replies, and EPW."""
 
 import json
 from datetime import timedelta, timezone
@@ -9,6 +9,7 @@ import pandas as pd
 from ...errors import InputError
 from ..layout import Layout
 from .options import Options, Table
+from .places import point_among
 
 # The fields that are kept, with the unit and the missing-value code that the format fixes.
 EPW_FIELDS = {
@@ -22,8 +23,10 @@ EPW_FIELDS = {
     "dhi": ("Wh/m²", 9999),
     "wind_direction": ("°", 999),
     "wind_speed": ("m/s", 999),
+    "liquid_precipitation_depth": ("mm", 999),
 }
-TYPICAL_YEAR = 2001  # any year without 29 February
+EPW_KEYS = ["year", "month", "day", "hour", "minute", "data_source_unct"]
+COMMON_YEAR, LEAP_YEAR = 2001, 2004  # that a typical year is moved to
 MOST_JSON_BYTES = 200 * 10**6  # parsing takes several times a file's size in memory
 
 
@@ -35,13 +38,15 @@ def read_open_meteo_json(path: Path, options: Options) -> Table:
         raise InputError(f"It is an error message from Open-Meteo: {reply.get('reason')}")
     steps = ("hourly", "minutely_15", "daily")
     parts = reply if isinstance(reply, dict) else {}
-    section = next((step for step in steps if isinstance(parts.get(step), dict)), None)
-    if section is None:
+    sections = [step for step in steps if isinstance(parts.get(step), dict)]
+    if not sections:
         raise InputError("The only JSON that is read is Open-Meteo's reply for one place.")
-    units = dict(reply.get(f"{section}_units") or {})
+    units = dict(reply.get(f"{sections[0]}_units") or {})
     # Named as in Open-Meteo's CSV, so that the units stay with a file that is written from this.
     headers = {name: f"{name} ({unit})" for name, unit in units.items() if name != "time"}
-    table = Table(pd.DataFrame(reply[section]).rename(columns=headers))
+    table = Table(pd.DataFrame(reply[sections[0]]).rename(columns=headers))
+    table.notes += [f"Only the {sections[0]} data is read, not the {it}." for it in sections[1:]]
+    table.layout.point = point_among(reply)
     return _with_offset(table, int(reply.get("utc_offset_seconds") or 0))
 
 
@@ -49,12 +54,13 @@ def open_meteo_preamble(table: Table, rows: list[list[str]]) -> Table:
     """Apply the offset from UTC that the lines above an Open-Meteo CSV state."""
     if not rows or "utc_offset_seconds" not in rows[0] or "time" not in table.frame:
         return table
-    column = rows[0].index("utc_offset_seconds")
-    offsets = {
-        row[column] for row in rows[1:] if row[column:] and row[column].lstrip("-").isdigit()
-    }
+    places = [dict(zip(rows[0], row, strict=False)) for row in rows[1:]]
+    cells = {place.get("utc_offset_seconds", "").strip() for place in places}
+    offsets = {cell for cell in cells if cell.lstrip("-").isdigit()}
     if len(offsets) > 1:
         raise InputError("Its places are in different time zones. Ask Open-Meteo for GMT.")
+    if places and "location_id" not in rows[0]:
+        table.layout.point = point_among(places[0])
     return _with_offset(table, int(offsets.pop()) if offsets else 0)
 
 
@@ -68,18 +74,30 @@ def _with_offset(table: Table, seconds: int) -> Table:
 
 
 def read_epw(path: Path, options: Options) -> Table:
-    """Each hour is stamped with its start, as pvlib does. A typical year becomes one year."""
+    """Each hour is stamped with its end, which is when its temperature was taken."""
     from pvlib.iotools import read_epw as read_with_pvlib
 
     # Only the header's place names can be other than ASCII, and they are not used.
     with path.open(encoding="ascii", errors="replace") as file:
-        data, _ = read_with_pvlib(file)
-    if (
-        not data.index.is_monotonic_increasing
-        or data["year"].diff().gt(0).sum() > len(data) // 8760
-    ):
-        data.index = data.index.map(lambda stamp: stamp.replace(year=TYPICAL_YEAR))
+        data, site = read_with_pvlib(file)
+    days = pd.to_datetime(data[["month", "day"]].assign(year=_epw_years(data)))
+    time = (days + pd.to_timedelta(data["hour"], "h")).dt.tz_localize(data.index.tz)
     columns = {name: data[name].mask(data[name] >= code) for name, (_, code) in EPW_FIELDS.items()}
-    frame = pd.DataFrame(columns).dropna(axis=1, how="all").rename_axis("time").reset_index()
+    # Rain that was gathered over several hours cannot be given to one of them.
+    is_gathered = data["liquid_precipitation_quantity"].between(2, 98)
+    columns["liquid_precipitation_depth"][is_gathered] = None
+    frame = pd.DataFrame({"time": time, **columns}).dropna(axis=1, how="all")
     units = {name: unit for name, (unit, _) in EPW_FIELDS.items()}
-    return Table(frame, units, Layout(time={"time": "%Y-%m-%d %H:%M:%S%z"}))
+    layout = Layout(time={"time": "%Y-%m-%d %H:%M:%S%z"}, point=point_among(site))
+    others = [it for it in data if it not in [*EPW_KEYS, *frame] and data[it].nunique() > 1]
+    notes = [f"These EPW fields are left out: {', '.join(others)}."] if others else []
+    return Table(frame, units, layout, notes=notes)
+
+
+def _epw_years(data: pd.DataFrame) -> pd.Series:
+    """A real record keeps its years. A typical one, with a year for each month, gets new ones."""
+    new_years = data["month"].diff().lt(0).cumsum()
+    if (data["year"] - new_years).nunique() == 1:
+        return data["year"]
+    leap_day = new_years[(data["month"] == 2) & (data["day"] == 29)]
+    return new_years + (LEAP_YEAR - leap_day.iloc[0] if len(leap_day) else COMMON_YEAR)

@@ -1,13 +1,17 @@
-"""Any other channels as free variables, keeping the rules that the record plainly obeys."""
+"""The rules that a record plainly obeys, whatever its channels are called."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from ...physics import DAY
+from ...postprocess.projection import Constraints
+from ...series import Schema
+from ...units import standard_unit
 from .calendar import Calendar
-from .scales import Scale, plain_bounds
-from .stretches import DAY, Stretches
+from .scales import plain_bounds
+from .stretches import Stretches
 
 EXACT = 1e-6  # of an SD
 FEWEST_DAYS = 20
@@ -15,59 +19,48 @@ FEWEST_ROWS_IN_ORDER = 200
 
 
 @dataclass(frozen=True)
-class TableVariables:
-    """One variable for each channel that does not follow from the others.
+class Relations:
+    """What gives every channel from the `free` ones.
 
     Kept are: constants, repeats and other exact sums; one channel that never passes another
-    which it runs close to; times of day that are always zero; and, through `Scale`, bounds,
-    exact zeros and rounding.
+    which it runs close to; times of day that are always zero; and bounds.
     """
 
     free: np.ndarray  # the channels that are modelled
-    scales: list[Scale]
     mixing: np.ndarray  # (1 + free, channel): each channel from a constant and the free ones
     bounds: np.ndarray  # (2, channel)
-    ordered: np.ndarray  # (pair, 2): a lower and an upper channel
+    ordered: np.ndarray  # (pair, 2): a lower and an upper place in `free`
     idle: np.ndarray  # (step of the day, channel): true where always zero
-    lead: int = 0
 
     @classmethod
-    def fit(cls, stretches: Stretches, calendar: Calendar, rng: np.random.Generator) -> Self:
+    def fit(
+        cls, stretches: Stretches, calendar: Calendar, constraints: Constraints, derived: list[int]
+    ) -> Self:
+        """The `derived` channels have a formula, and are left to it."""
         rows = stretches.values.reshape(-1, stretches.values.shape[-1])
-        free, mixing = _exact_relations(rows)
+        free, mixing = _exact_relations(rows, derived)
+        lower, upper = np.transpose([plain_bounds(column) for column in rows.T])
         return cls(
             free,
-            [Scale.fit(rows[:, channel], rng) for channel in free],
             mixing,
-            np.transpose([plain_bounds(column) for column in rows.T]),
-            _ordered_pairs(rows, free),
+            np.array([np.maximum(lower, constraints.lower), np.minimum(upper, constraints.upper)]),
+            _ordered_pairs(rows, free, constraints.schema),
             _idle_times(rows, stretches.seconds.ravel(), calendar),
         )
 
-    @property
-    def channels(self) -> int:
-        return self.mixing.shape[1]
-
-    def names(self, channels: list[str]) -> list[str]:
-        return [channels[channel] for channel in self.free]
-
-    def encode(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        pairs = zip(self.scales, self.free, strict=True)
-        return np.stack([scale.encode(values[..., channel], rng) for scale, channel in pairs], -1)
-
-    def decode(self, numbers: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        free = np.stack([scale.decode(numbers[..., i]) for i, scale in enumerate(self.scales)], -1)
+    def complete(self, free: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        """(..., channel) from (..., free) values, which it changes."""
         free[self.idle[:, self.free][_slot(seconds, len(self.idle))]] = 0
         for lower, upper in self.ordered:
             free[..., lower] = np.minimum(free[..., lower], free[..., upper])
         return (self.mixing[0] + free @ self.mixing[1:]).clip(*self.bounds)
 
 
-def _exact_relations(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _exact_relations(rows: np.ndarray, derived: list[int]) -> tuple[np.ndarray, np.ndarray]:
     """The free channels, and every channel as a constant plus a sum of those."""
     count, channels = rows.shape
     mean, sd = rows.mean(axis=0), rows.std(axis=0)
-    varies = np.flatnonzero(np.ptp(rows, axis=0) > 0)
+    varies = np.setdiff1d(np.flatnonzero(np.ptp(rows, axis=0) > 0), derived).astype(int)
     standard = (rows - mean) / np.where(sd > 0, sd, 1)
     correlation = standard.T @ standard / count
     free: list[int] = []
@@ -93,14 +86,17 @@ def _tidied(numbers: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
     return np.where(np.abs(numbers - numbers.round()) <= tolerance, numbers.round(), numbers)
 
 
-def _ordered_pairs(rows: np.ndarray, free: np.ndarray) -> np.ndarray:
-    """Such as a dew point and a temperature, or a day's low and its high; highest pairs first."""
+def _ordered_pairs(rows: np.ndarray, free: np.ndarray, schema: Schema) -> np.ndarray:
+    """Such as a day's low and its high, or a wind and its gusts; highest pairs first."""
+    units = [standard_unit(schema.units[channel]) for channel in free]
+    scalars = np.isin(free, schema.columns.scalars)
     columns = np.ascontiguousarray(rows[:, free].T)
     falling = list(np.argsort(-columns.mean(axis=1))) if len(rows) >= FEWEST_ROWS_IN_ORDER else []
     pairs = [
         (lower, upper)
         for place, upper in enumerate(falling)
         for lower in falling[place + 1 :]
+        if scalars[lower] and scalars[upper] and len({units[lower], units[upper]} - {""}) < 2
         if columns[lower].max() > columns[upper].min() and (columns[lower] <= columns[upper]).all()
     ]
     return np.array(pairs, dtype=int).reshape(-1, 2)

@@ -1,0 +1,82 @@
+"""Between a file's own clock and UTC."""
+
+import re
+from contextlib import suppress
+from datetime import timezone
+from zoneinfo import available_timezones
+
+import pandas as pd
+
+from ...errors import InputError
+from ..layout import INSTANT
+from .options import Table
+
+OFFSET = re.compile(r"(?<=\d) ?(Z|UTC|GMT|[-+]\d\d:?\d\d|[-+]\d\d)$")
+# Many zones share a set of offsets. These are tried first, as the likeliest to be meant.
+USUAL_ZONES = [
+    *("Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Australia/Adelaide"),
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+    *("America/Halifax", "America/Sao_Paulo", "Pacific/Auckland"),
+]
+
+
+def zone_of_offsets(stamps: pd.Series, utc: pd.Series, form: str) -> tuple[str | None, str]:
+    """The zone whose clocks showed these stamps, and the format that writes them so again."""
+    if not (first := OFFSET.search(str(stamps.iloc[0]).strip())):
+        return None, form
+    some = slice(None, None, 1 + len(utc) // 2000)
+    written = stamps.iloc[some].astype(str).str.strip().str.extract(OFFSET)[0]
+    offsets = {
+        it: pd.Timestamp(f"2001-01-01 00:00{it}").utcoffset() for it in set(written.dropna())
+    }
+    if len(set(offsets.values())) > 1:
+        moments = pd.DatetimeIndex(utc.iloc[some], tz="UTC")
+        clock = moments.tz_localize(None) + pd.TimedeltaIndex(written.map(offsets))
+        for zone in [*USUAL_ZONES, *sorted(available_timezones())]:
+            if (moments.tz_convert(zone).tz_localize(None) == clock).all():
+                return zone, form.replace("%z", "%:z") if ":" in max(offsets, key=len) else form
+    return str(timezone(offsets[first[1]])), re.sub("%[zZ]", first[1], form)
+
+
+def to_utc(time: pd.Series, zone: str, table: Table, labels: list[pd.Series]) -> pd.Series:
+    """UTC for local stamps, with NaT for any that could be two moments.
+
+    Stamps may start or end their step. Where clocks change, only one of the two fits.
+    """
+    rows = pd.concat([time, *labels], axis=1, ignore_index=True)
+    try:
+        misfits = [_misfits(time - early, zone, rows) for early in (0 * INSTANT, INSTANT)]
+    except (KeyError, ValueError) as error:
+        raise InputError(f"Unknown time zone {zone!r}; use a name like Europe/Oslo.") from error
+    layout = table.layout
+    layout.timezone, layout.ends_step = zone, misfits[1] < misfits[0]
+    early = int(layout.ends_step) * INSTANT
+    is_newest_first = time.diff().median() < pd.Timedelta(0)
+    order = slice(None, None, -1 if is_newest_first else 1)
+    try:
+        local = _localised((time - early).iloc[order], zone, rows.iloc[order])
+    except ValueError as error:
+        reason = str(error).partition(". ")[0]
+        raise InputError(f"The time stamps do not fit the time zone {zone}: {reason}.") from error
+    if lost := local.isna().sum():
+        table.notes.append(
+            f"{lost:,} rows lie in an hour that the clocks showed twice, but come only once. "
+            "They are left out, as a gap."
+        )
+    return local.iloc[order].dt.tz_convert(None) + early
+
+
+def _misfits(time: pd.Series, zone: str, rows: pd.DataFrame) -> int:
+    """How many stamps the clocks skipped, or come twice though the clocks showed them once."""
+    skipped = time.dt.tz_localize(zone, ambiguous=True, nonexistent="NaT").isna()
+    shown_once = time.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").notna()
+    return int((skipped | (shown_once & rows.duplicated())).sum())
+
+
+def _localised(time: pd.Series, zone: str, rows: pd.DataFrame) -> pd.Series:
+    """The hour that repeats in autumn is told apart by the order of the rows."""
+    with suppress(ValueError):  # pandas needs them in the order of time, with both hours there
+        return time.dt.tz_localize(zone, ambiguous="infer")
+    local = time.dt.tz_localize(zone, ambiguous=~rows.duplicated().to_numpy())
+    shown_once = time.dt.tz_localize(zone, ambiguous="NaT").notna()
+    return local.where(shown_once | rows.duplicated(keep=False))
