@@ -4,6 +4,7 @@ import inspect
 import re
 from collections import defaultdict
 from functools import cached_property
+from math import isfinite
 from pkgutil import resolve_name
 from types import FunctionType
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import gaussgan_lib as gg
 from gaussgan_lib.models.registry import MODELS, model_class
 from gaussgan_lib.report import Report
+from gaussgan_lib.variables import VARIABLES
 
 MODULES = ("plots", "widgets", "runs", "tables")
 # Models also have public hooks, which only their subclasses need.
@@ -38,6 +40,26 @@ def reference() -> str:
     paths = [f"{gg.__name__}.{path}" for path in OTHERS]
     parts += ["## Other imports", *(entry(path, resolve_name(path)) for path in paths)]
     return "\n\n".join(parts)
+
+
+def variables() -> str:
+    """The table of known variables."""
+    rows = ["| Variable | Other names | Units | Rules |", "|---|---|---|---|"]
+    for it in VARIABLES:
+        low, high = it.bounds
+        rules = {
+            f"at least {low:g}": isfinite(low),
+            f"at most {high:g}": isfinite(high),
+            f"at most `{it.at_most}`": it.at_most,
+            f"the training range, widened by {it.margin:.0%} each way": isfinite(it.margin),
+            "an angle": it.angle,
+            "an amount": it.amount,
+            "follows the sun": it.follows_sun,
+        }
+        names = [name for name in it.names if name != it.name]
+        cells = [names, it.units, [rule for rule, holds in rules.items() if holds]]
+        rows.append(f"| `{it.name}` | {' | '.join(map(', '.join, cells))} |")
+    return "\n".join(rows)
 
 
 def entry(name: str, thing: Any) -> str:

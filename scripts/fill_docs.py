@@ -1,22 +1,23 @@
 """Rewrite the generated parts of the manual; `make docs` runs this.
 
 A part stands between `<!-- generated: NAME [ARGUMENTS] -->` and `<!-- end -->`, where NAME is
-`reference` or a function in result_tables.py.
+`reference`, `variables` or a function in result_tables.py.
 """
 
 import re
 
 import result_tables
-from api_reference import reference
+from api_reference import reference, variables
 
 PART = re.compile(r"^(<!-- generated: (.*?) -->\n).*?^(<!-- end -->)", flags=re.M | re.S)
+FROM_THE_CODE = {"reference": reference, "variables": variables}
 PAGES = [result_tables.ROOT / "README.md", *sorted(result_tables.ROOT.glob("docs/*.md"))]
 
 
 def filled(text: str) -> str:
     def part(found: re.Match[str]) -> str:
         name, *arguments = found[2].split()
-        write = reference if name == "reference" else getattr(result_tables, name)
+        write = FROM_THE_CODE.get(name) or getattr(result_tables, name)
         return f"{found[1]}\n{write(*arguments)}\n\n{found[3]}"
 
     return PART.sub(part, text)

@@ -31,7 +31,7 @@ from .read.files import find_files, is_files
 from .read.options import plain
 from .split import Split, is_read, split
 from .steps import on_grid
-from .weather_columns import eleven_channels, extra_units, holds_weather, to_own_columns
+from .weather_columns import differ_in_form, eleven_channels, extra_units, to_own_columns
 from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
 
 log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ def pair(
     series = on_grid(series) if series.ndim == 2 else series
     require_step(series, step_of(data.train))
     series = _spelt_like(series, data.train)
-    if _needs_converting(series, data.train):
+    if differ_in_form(units_by_channel(series), units_by_channel(data.train)):
         series = _converted(series, data.train)
         data = _without_first_tendencies(data, series)
     return data, _in_zone(_selected(series, data.train), zone_of(data.train))
@@ -141,12 +141,6 @@ def _spelt_like(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
         return series.assign_coords(channel=wanted)
     spelling = {plain(name): name for name in wanted if name not in names}
     return series.assign_coords(channel=[spelling.pop(plain(name), name) for name in names])
-
-
-def _needs_converting(series: xr.DataArray, real: xr.DataArray) -> bool:
-    """Both are weather, in different columns."""
-    own, wanted = units_by_channel(series), units_by_channel(real)
-    return not wanted.keys() <= own.keys() and holds_weather(own) and holds_weather(wanted)
 
 
 def _converted(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:

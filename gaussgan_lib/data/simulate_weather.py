@@ -12,7 +12,7 @@ from ..variables import VARIABLES
 
 
 @dataclass(frozen=True)
-class Climate:
+class SimulatedClimate:
     mean: float  # °C
     annual_swing: float  # K either side of the mean
     daily_swing: float  # K either side of the day's mean
@@ -21,8 +21,8 @@ class Climate:
 
 
 CLIMATES = {
-    "simulated": Climate(mean=11, annual_swing=6, daily_swing=2.5, dryness=3, wetness=1),
-    "simulated_continental": Climate(
+    "simulated": SimulatedClimate(mean=11, annual_swing=6, daily_swing=2.5, dryness=3, wetness=1),
+    "simulated_continental": SimulatedClimate(
         mean=5, annual_swing=16, daily_swing=5.5, dryness=6, wetness=0.5
     ),
 }

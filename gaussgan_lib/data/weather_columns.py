@@ -96,8 +96,13 @@ def _lacking_time(series: xr.DataArray) -> list[str]:
     return [] if seconds.shape[-1] > 1 and np.median(np.diff(seconds)) == HOUR else ["hourly steps"]
 
 
-def holds_weather(units: dict[str, str]) -> bool:
-    """Whether the eleven follow from channels of these names and units."""
+def differ_in_form(own: dict[str, str], other: dict[str, str]) -> bool:
+    """Whether two sets of channels, with their units, both hold weather but in different ones."""
+    shared = {name: unit for name, unit in own.items() if name in other}
+    return _holds_weather(own) and _holds_weather(other) and not _holds_weather(shared)
+
+
+def _holds_weather(units: dict[str, str]) -> bool:
     known = _quantities(units)
     known |= {"pressure"} if LEVELS["sea"] in known else set()
     return all(derivation(name, known) for name in BASE)
@@ -116,7 +121,7 @@ def to_own_columns(series: xr.DataArray, units: dict[str, str], level: str | Non
 def own_columns(series: xr.DataArray, units: dict[str, str], level: str | None) -> xr.DataArray:
     """Weather in the columns of a file that also holds weather. Other channels stay as they are."""
     own = units_by_channel(series)
-    if own.keys() <= units.keys() or not (holds_weather(own) and holds_weather(units)):
+    if not differ_in_form(own, units):
         return series
     conversion = to_own_columns(series, units, level)
     others = [name for name in conversion.unused if name not in UNITS and name in own]

@@ -26,7 +26,7 @@ MOST_PAIRED = 64  # channels; of more, a fixed random sample of the pairs stands
 
 
 @dataclass(frozen=True)
-class Summary:
+class Statistics:
     """What the distances need to know of a set of sequences."""
 
     sorted_values: list[np.ndarray]
@@ -80,7 +80,7 @@ class Scorer:
         real = self._distances(self.data.train) | self._violations(self.data.test)
         return {f"{name}_floor": value for name, value in real.items()}
 
-    def _summarise(self, sequences: xr.DataArray) -> Summary:
+    def _summarise(self, sequences: xr.DataArray) -> Statistics:
         ordered, autocorrelations = [], []
         for channel in self.schema.columns.scalars:
             series = np.ascontiguousarray(sequences.values[..., channel])
@@ -88,7 +88,7 @@ class Scorer:
             if channel in self._with_acf:
                 autocorrelations.append(mean_autocorrelation(series, LAGS))
         taus = np.concatenate([kendall_taus(sequences.values, pairs) for pairs in self._pairs])
-        return Summary(ordered, taus, np.array(autocorrelations))
+        return Statistics(ordered, taus, np.array(autocorrelations))
 
     def _distances(self, sequences: xr.DataArray) -> dict[str, float]:
         ours, real = self._summarise(sequences), self.held_out

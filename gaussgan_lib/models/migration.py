@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..papers.statd2gan import CHANNELS
-from .simulation.scales import UNROUNDED
+from .simulation.marginals import UNROUNDED
 
 OLD, NEW = "anomalies/variables/", "anomalies/encoding/"
 # Where each member of the old variables has moved to.
@@ -13,6 +13,7 @@ MOVED = {
     **{name: f"relations/{name}" for name in ("free", "mixing", "bounds", "ordered", "idle")},
     **{name: f"vectors/0/{name}" for name in ("speeds", "directions")},
     "wind_scale": "vectors/0/scale",
+    "scales": "marginals",
 }
 
 
@@ -25,6 +26,8 @@ def from_format_1(header: dict[str, Any], state: dict[str, np.ndarray]) -> None:
     header["schema"]["known"] = list(range(len(channels))) if is_weather else []
     if f"{OLD}lead" not in state:
         return
+    if "memory/colour" in state:
+        state["memory/cholesky"] = state.pop("memory/colour")
     for key in [key for key in state if key.startswith(OLD)]:
         name, slash, rest = key.removeprefix(OLD).partition("/")
         state[NEW + MOVED.get(name, name) + slash + rest] = state.pop(key)

@@ -54,6 +54,12 @@ def test_the_eleven_channels_are_judged_in_the_real_files_columns(era5, caplog):
     assert "Left out: 'humidity', 'hour_sin', 'hour_cos', 'vpd', 'pressure_tendency'" in caplog.text
 
 
+def test_a_missing_weather_channel_is_not_made_up(era5):
+    data = gg.weather(era5())
+    with pytest.raises(gg.InputError, match=r"lacks the channels \['vpd'\]"):
+        pair(data, data.test.drop_sel(channel="vpd"))
+
+
 def test_a_long_record_stays_whole_with_its_dates_and_the_real_zone():
     real = counting().tz_localize("UTC").tz_convert("Australia/Melbourne")
     synthetic = counting().drop(counting().index[5]).tz_localize("UTC")

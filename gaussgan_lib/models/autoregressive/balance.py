@@ -1,8 +1,8 @@
 """Making the model's own long runs as steady and as lively as the data.
 
 A likelihood judges one step at a time, after a real past. It barely notices a bias of a few
-hundredths of a surprise, or a spread a few per cent too narrow, but both add up when the model
-runs on its own output. In the training data, surprises have variance 1 and a known regression on
+hundredths of an innovation, or a spread a few per cent too narrow, but both add up when the model
+runs on its own output. In the training data, innovations have variance 1 and a known regression on
 the past and the calendar. Requiring the same of the model's runs gives them the data's cycles,
 variances and correlations, season by season.
 """
@@ -26,14 +26,14 @@ class Aim:
     """What the training data shows."""
 
     sd: np.ndarray  # of the anomalies
-    drift: np.ndarray  # the regression of surprises on `Features.drift_basis`
+    drift: np.ndarray  # the regression of innovations on `Inputs.drift_basis`
 
     @classmethod
-    def of(cls, anomalies: np.ndarray, basis: np.ndarray, surprises: np.ndarray) -> Self:
+    def of(cls, anomalies: np.ndarray, basis: np.ndarray, innovations: np.ndarray) -> Self:
         basis = basis.astype(float)
         gram = basis.T @ basis
         ridge = np.diag(gram) * len(gram) / len(basis) + 1e-3
-        drift = np.linalg.solve(gram + np.diag(ridge), basis.T @ surprises)
+        drift = np.linalg.solve(gram + np.diag(ridge), basis.T @ innovations)
         return cls(anomalies.std(axis=(0, 1)), drift)
 
 
@@ -44,7 +44,7 @@ def balanced(
 
     If corrected runs stray from the data's SD, uncorrected ones are tried, and the nearer wins.
     """
-    calendar, trials = chains.features.calendar, []
+    calendar, trials = chains.inputs.calendar, []
     for balance in (_corrections(chains, aim, rounds, steps, rng), chains.balance):
         seconds = _starts(calendar, rng)[:, None] + np.arange(3 * steps) * calendar.step
         path = replace(chains, balance=balance).burn_in(seconds[:, -1], 3 * steps, rng)[1]
@@ -62,7 +62,7 @@ def _corrections(
     chains: Chains, aim: Aim, rounds: int, steps: int, rng: np.random.Generator
 ) -> Balance:
     """Run for `steps`, correct what is seen, and repeat; later rounds are averaged."""
-    calendar = chains.features.calendar
+    calendar = chains.inputs.calendar
     starts = _starts(calendar, rng)
     past, _ = chains.burn_in(starts, steps, rng)
     gram, moments = np.zeros(1), np.zeros(1)
@@ -72,15 +72,15 @@ def _corrections(
             chains.run(past, starts[:, None] + np.arange(SPACING) * calendar.step, rng)
             starts = starts + SPACING * calendar.step
             known = chains.memory.recall(past)
-            of_time = chains.features.of_time(starts, np.zeros(len(starts)))
+            of_time = chains.inputs.of_time(starts, np.zeros(len(starts)))
             view, mixture = chains.forecast(known, of_time)
-            basis = chains.features.drift_basis(known, of_time).astype(float)
+            basis = chains.inputs.drift_basis(known, of_time).astype(float)
             gram = gram + basis.T @ basis
             moments = moments + basis.T @ view.out_of_frame(mixture.mean())
-            squares.append(np.mean(past.surprise**2, axis=0))
+            squares.append(np.mean(past.innovation**2, axis=0))
         drift = aim.drift - np.linalg.solve(gram + np.diag(np.diag(gram) * 1e-6 + 1e-6), moments)
         variance = np.mean(squares, axis=0)
-        if chains.features.windy:
+        if chains.inputs.windy:
             variance[-2:] = variance[-2:].mean()
         log_gain = chains.balance.log_gain - GAIN_STEP * np.log(variance + 1e-6) / 2
         balance = Balance(drift.astype(np.float32), log_gain.clip(-MOST_GAIN, MOST_GAIN))
@@ -89,9 +89,9 @@ def _corrections(
 
 
 def _recentred(chains: Chains, seconds: np.ndarray, path: np.ndarray) -> Cycles:
-    cycles, yearly = chains.features.cycles, np.arange(chains.features.calendar.yearly)
+    cycles, yearly = chains.inputs.cycles, np.arange(chains.inputs.calendar.yearly)
     excess = fit_waves(seconds, path, cycles.frequencies[yearly])
-    if chains.features.windy:
+    if chains.inputs.windy:
         excess[:, -2:] = 0  # a calm has to stay where the network aims for it
     weights = cycles.weights.copy()
     weights[np.r_[0, 1 + yearly, 1 + len(cycles.frequencies) + yearly]] -= excess

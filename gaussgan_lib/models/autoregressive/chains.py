@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from ...nn.scaling import Scaler
 from ..base import Arrays
-from .features import Features, View, squashed
+from .inputs import Inputs, View, squashed
 from .memory import Memory
 from .mixture import Mixture, network_output
 from .past import Known, Past
@@ -25,8 +25,8 @@ SHORTEST_PIECE, OVERLAP = 8000, 800  # steps
 class Balance:
     """Small corrections to the network, which `balance.balanced` finds."""
 
-    drift: np.ndarray  # weights on `Features.drift_basis` that shift the surprise; may be empty
-    log_gain: np.ndarray  # widens each variable's larger surprises
+    drift: np.ndarray  # weights on `Inputs.drift_basis` that shift the innovation; may be empty
+    log_gain: np.ndarray  # widens each variable's larger innovations
 
     @classmethod
     def none(cls, variables: int) -> Self:
@@ -36,28 +36,28 @@ class Balance:
 @dataclass(frozen=True)
 class Chains:
     memory: Memory
-    features: Features
+    inputs: Inputs
     scaler: Scaler
     weights: Arrays
     components: int
     balance: Balance
 
     def forecast(self, known: Known, of_time: np.ndarray) -> tuple[View, Mixture]:
-        view = self.features.view(known, of_time)
+        view = self.inputs.view(known, of_time)
         output = network_output(self.weights, squashed(view.inputs, self.scaler))
         output = output.reshape(-1, self.components, len(of_time))
-        return view, Mixture(output, view.still, self.balance.log_gain)
+        return view, Mixture(output, view.persistence, self.balance.log_gain)
 
     def shift(self, known: Known, of_time: np.ndarray) -> np.ndarray | float:
         drift = self.balance.drift
-        return self.features.drift_basis(known, of_time) @ drift if drift.size else 0.0
+        return self.inputs.drift_basis(known, of_time) @ drift if drift.size else 0.0
 
     def burn_in(
         self, starts: np.ndarray, steps: int, rng: np.random.Generator
     ) -> tuple[Past, np.ndarray]:
         """Chains that have settled by the time of `starts`, and their paths."""
         past = self.memory.anywhere(len(starts), rng)
-        seconds = starts[:, None] + np.arange(-steps, 0) * self.features.calendar.step
+        seconds = starts[:, None] + np.arange(-steps, 0) * self.inputs.calendar.step
         return past, self.run(past, seconds, rng)
 
     def run(self, past: Past, seconds: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -76,7 +76,7 @@ class Chains:
         if pieces < 3:
             return self.run(past, np.broadcast_to(seconds, (members, steps)), rng)
         size = -(-steps // pieces)
-        times = seconds[0] + np.arange(-OVERLAP, pieces * size) * self.features.calendar.step
+        times = seconds[0] + np.arange(-OVERLAP, pieces * size) * self.inputs.calendar.step
         times = np.tile(sliding_window_view(times, OVERLAP + size)[::size], (members, 1))
         noise = self._noise((members, OVERLAP + pieces * size), rng)
         noise = sliding_window_view(noise, OVERLAP + size, axis=1)[:, ::size]
@@ -94,7 +94,7 @@ class Chains:
     def _noise(self, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
         """(..., components + variables): Gumbel noise, then Gaussian."""
         waits = rng.standard_exponential((*shape, self.components), np.float32)
-        normal = rng.standard_normal((*shape, len(self.memory.colour)), np.float32)
+        normal = rng.standard_normal((*shape, len(self.memory.cholesky)), np.float32)
         return np.concatenate([-np.log(waits + np.float32(1e-30)), normal], axis=-1)
 
     def _drive(self, past: Past, seconds: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -112,14 +112,14 @@ class Chains:
     def _advance(self, past: Past, seconds: np.ndarray, noise: np.ndarray) -> np.ndarray:
         memory, steps = self.memory, seconds.shape[1]
         ages = np.broadcast_to(np.arange(1, steps + 1), seconds.shape)
-        path = np.empty((*seconds.shape, len(memory.colour)), np.float32)
+        path = np.empty((*seconds.shape, len(memory.cholesky)), np.float32)
         for step in range(steps):
             if step % BLOCK == 0:
                 block = slice(step, step + BLOCK)
-                of_time = self.features.of_time(seconds.T[block], ages.T[block])
+                of_time = self.inputs.of_time(seconds.T[block], ages.T[block])
             known, now = memory.recall(past), of_time[step % BLOCK]
             view, mixture = self.forecast(known, now)
-            surprise = view.out_of_frame(mixture.draw(noise[:, step])) + self.shift(known, now)
-            path[:, step] = anomaly = memory.next(known.predictors, surprise)
-            past.remember(anomaly, surprise)
+            innovation = view.out_of_frame(mixture.draw(noise[:, step])) + self.shift(known, now)
+            path[:, step] = anomaly = memory.next(known.predictors, innovation)
+            past.remember(anomaly, innovation)
         return path

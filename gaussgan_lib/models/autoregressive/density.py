@@ -25,41 +25,43 @@ AS_GOOD = 0.03  # nats; later weights are steadier, since the rate has fallen
 
 
 class Density(NeuralModel):
-    """The network's training. `teach` supplies the rows before `learn` is called."""
+    """The network's training. `set_examples` supplies the rows before `learn` is called."""
 
     config: Config
     net: MixtureNetwork
     sizes: tuple[int, int, int]  # features, variables and width
 
-    def teach(self, features: np.ndarray, still: np.ndarray, surprises: np.ndarray) -> None:
-        rows = np.concatenate([features, still, surprises], axis=1, dtype=np.float32)
+    def set_examples(
+        self, features: np.ndarray, persistence: np.ndarray, innovations: np.ndarray
+    ) -> None:
+        rows = np.concatenate([features, persistence, innovations], axis=1, dtype=np.float32)
         # Whole blocks are kept aside, since neighbouring steps are too alike to test each other.
         aside = np.arange(len(rows)) * min(VALIDATION_BLOCKS, len(rows)) // len(rows) % 10 == 4
         width = min(self.config.width, 16 * max(round(len(rows) ** (1 / 3) / 8), 1))
-        self.sizes = (features.shape[1], surprises.shape[1], width)
-        self._taught = rows[~aside]
+        self.sizes = (features.shape[1], innovations.shape[1], width)
+        self._examples = rows[~aside]
         self._aside = rows[aside][:: aside.sum() // MOST_VALIDATED + 1]
 
     def fit_scaler(self, values: np.ndarray) -> Scaler:
         return self.scaler  # of the features, so it came with them
 
     def examples(self, train: xr.DataArray) -> Tensor:
-        return torch.from_numpy(self._taught).to(self.device)
+        return torch.from_numpy(self._examples).to(self.device)
 
     def build(self) -> MixtureNetwork:
         config = self.config
         return MixtureNetwork(*self.sizes, config.depth, config.components, config.dropout)
 
     def loss(self, rows: Tensor) -> Tensor:
-        features, still, surprises = rows.split([*self.sizes[:2], self.sizes[1]], dim=1)
+        features, persistence, innovations = rows.split([*self.sizes[:2], self.sizes[1]], dim=1)
         with mixed_precision(self.device, self.config.mixed_precision):
             output = self.net(features)
-        return self.net.surprisal(output, still, surprises).mean()
+        return self.net.surprisal(output, persistence, innovations).mean()
 
     def plan(self, train: xr.DataArray) -> Plan:
         config = self.config
-        steps = min(config.steps_per_epoch, math.ceil(2 * len(self._taught) / config.batch_size))
-        decay = config.weight_decay * min(DECAY_ROWS / len(self._taught), 4)
+        steps = min(config.steps_per_epoch, math.ceil(2 * len(self._examples) / config.batch_size))
+        decay = config.weight_decay * min(DECAY_ROWS / len(self._examples), 4)
         learner = Learner(self.net, config.rate, (0.9, 0.99), clip=5.0, weight_decay=decay)
 
         def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
@@ -84,4 +86,4 @@ class Density(NeuralModel):
     def learn(self, train: xr.DataArray, training: Training) -> None:
         super().learn(train, training)
         load_weights(self.net, self.snapshots[self.saved_epochs[0]])
-        del self._taught, self._aside
+        del self._examples, self._aside

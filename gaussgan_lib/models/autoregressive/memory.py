@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 from ...physics import DAY
 from ..simulation.calendar import Calendar
 from ..simulation.stretches import Stretches
-from .past import LEVEL_STEPS, UNREST_STEPS, Known, Past
+from .past import LEVEL_STEPS, VOLATILITY_STEPS, Known, Past
 
 ROWS_A_PREDICTOR = 20
 FEWEST_SPANS = 40  # of its time constant that a record needs before a running mean is used
@@ -31,11 +31,11 @@ def choose_lags(stretches: Stretches, calendar: Calendar, dense: int, variables:
 
 @dataclass(frozen=True)
 class Memory:
-    """A vector autoregression on lags and running means. Its whitened error is the *surprise*."""
+    """A vector autoregression on lags and running means. Its whitened error is the *innovation*."""
 
     lags: np.ndarray
     weights: np.ndarray  # (predictor, variable)
-    colour: np.ndarray  # lower triangular: error = colour @ surprise
+    cholesky: np.ndarray  # lower triangular: error = cholesky @ innovation
     limits: np.ndarray  # (2, variable)
     spread: np.ndarray  # a Cholesky factor of the last step and the running means together
 
@@ -59,10 +59,10 @@ class Memory:
         weights = _ridge(
             predictors, targets, roughness * (predictors.shape[1] / len(rows)) ** 2 / 2
         )
-        colour = cholesky_of(targets - predictors @ weights)
-        if windy:  # the wind's surprise stays a vector that can be turned
-            colour[-2:] = np.eye(len(colour))[-2:] * np.sqrt(np.sum(colour[-2:] ** 2) / 2)
-        return replace(blank, weights=weights.astype(np.float32), colour=colour, spread=spread)
+        cholesky = cholesky_of(targets - predictors @ weights)
+        if windy:  # the wind's innovation stays a vector that can be turned
+            cholesky[-2:] = np.eye(len(cholesky))[-2:] * np.sqrt(np.sum(cholesky[-2:] ** 2) / 2)
+        return replace(blank, weights=weights.astype(np.float32), cholesky=cholesky, spread=spread)
 
     @property
     def reach(self) -> int:
@@ -70,17 +70,17 @@ class Memory:
 
     @cached_property
     def whitening(self) -> np.ndarray:
-        return np.linalg.inv(self.colour).T
+        return np.linalg.inv(self.cholesky).T
 
     def beginning(self, first: np.ndarray) -> Past:
         """The past of chains that have only their (chain, variable) first step."""
         past = Past(
             np.repeat(first[:, None], self.reach, axis=1),
             np.zeros((len(first), len(LEVEL_STEPS), first.shape[1]), np.float32),
-            np.ones((len(first), len(UNREST_STEPS), first.shape[1]), np.float32),
+            np.ones((len(first), len(VOLATILITY_STEPS), first.shape[1]), np.float32),
             np.zeros_like(first),
         )
-        past.remember(first, past.surprise)
+        past.remember(first, past.innovation)
         return past
 
     def anywhere(self, chains: int, rng: np.random.Generator) -> Past:
@@ -91,10 +91,10 @@ class Memory:
 
     def recall(self, past: Past) -> Known:
         predictors = _predictors(past.recent[:, -self.lags], past.levels)
-        return Known(predictors, past.unrest, past.surprise)
+        return Known(predictors, past.volatility, past.innovation)
 
-    def next(self, predictors: np.ndarray, surprise: np.ndarray) -> np.ndarray:
-        anomaly = predictors @ self.weights + surprise @ self.colour.T
+    def next(self, predictors: np.ndarray, innovation: np.ndarray) -> np.ndarray:
+        anomaly = predictors @ self.weights + innovation @ self.cholesky.T
         return np.minimum(np.maximum(anomaly, self.limits[0]), self.limits[1])
 
     def fading(self, past: Past, other: Past, steps: int) -> np.ndarray:
@@ -103,26 +103,26 @@ class Memory:
         path = []
         for _ in range(steps):
             path.append(self.recall(gap).predictors @ self.weights)
-            gap.remember(path[-1], gap.surprise)
+            gap.remember(path[-1], gap.innovation)
         # The taper ends even a difference that the forecast would keep for ever.
         return np.stack(path, axis=1) * np.cos(np.linspace(0, np.pi / 2, steps))[:, None]
 
     def replay(self, anomalies: np.ndarray, rows: np.ndarray) -> tuple[Known, np.ndarray]:
-        """What was known before each of `rows`, and the surprise that came."""
-        surprises = self._all_surprises(anomalies)
-        unrest = _running_means(np.abs(surprises) - 1, UNREST_STEPS, rows - 1) + 1
-        surprises = surprises.reshape(-1, surprises.shape[-1])
-        known = Known(self._all_predictors(anomalies, rows), unrest, surprises[rows - 1])
-        return known, surprises[rows]
+        """What was known before each of `rows`, and the innovation that came."""
+        innovations = self._all_innovations(anomalies)
+        volatility = _running_means(np.abs(innovations) - 1, VOLATILITY_STEPS, rows - 1) + 1
+        innovations = innovations.reshape(-1, innovations.shape[-1])
+        known = Known(self._all_predictors(anomalies, rows), volatility, innovations[rows - 1])
+        return known, innovations[rows]
 
     def after(self, anomalies: np.ndarray) -> Past:
         """The past at the end of one (time, variable) history."""
-        last, surprises = np.array([len(anomalies) - 1]), self._all_surprises(anomalies[None])
+        last, innovations = np.array([len(anomalies) - 1]), self._all_innovations(anomalies[None])
         return Past(
             anomalies[None, np.maximum(last + np.arange(1 - self.reach, 1), 0)],
             _running_means(anomalies[None], LEVEL_STEPS, last),
-            _running_means(np.abs(surprises) - 1, UNREST_STEPS, last) + 1,
-            surprises[:, -1],
+            _running_means(np.abs(innovations) - 1, VOLATILITY_STEPS, last) + 1,
+            innovations[:, -1],
         )
 
     def _all_predictors(self, anomalies: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -131,9 +131,9 @@ class Memory:
         lagged = flat[np.maximum(rows[:, None] - self.lags, first[:, None])]
         return _predictors(lagged, _running_means(anomalies, LEVEL_STEPS, rows - 1))
 
-    def _all_surprises(self, anomalies: np.ndarray) -> np.ndarray:
+    def _all_innovations(self, anomalies: np.ndarray) -> np.ndarray:
         """(row, time, variable), with 0 for each row's first step."""
-        length, weights = anomalies.shape[1], self.weights.reshape(-1, *self.colour.shape)
+        length, weights = anomalies.shape[1], self.weights.reshape(-1, *self.cholesky.shape)
         # The same forecast as `predictors @ weights`, one lag at a time to spare memory.
         by_lag = weights[: len(self.lags)].copy()
         by_lag[:-1] -= by_lag[1:].copy()

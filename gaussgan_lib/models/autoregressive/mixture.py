@@ -1,4 +1,4 @@
-"""The density of a surprise, in NumPy: drawing from it, and mapping it to Gaussian noise."""
+"""The density of an innovation, in NumPy: drawing from it, and mapping it to Gaussian noise."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +9,7 @@ from scipy.special import log_ndtr, log_softmax, logsumexp, ndtri_exp, softmax
 from ..base import Arrays
 
 LOG_SCALE_LIMIT = 6.0
-STILL_LIMIT = 10.0  # SDs
+PERSISTENCE_LIMIT = 10.0  # SDs
 QUIET = 1.5  # log scales this far below 0 get no gain
 NEIGHBOURS = 6  # earlier variables that each one leans on; whitening covers the rest
 
@@ -23,7 +23,7 @@ def coupled_pairs(variables: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def parameter_sizes(variables: int) -> list[int]:
-    """A component's logit, shifts, log scales, pulls towards standing still, and couplings."""
+    """A component's logit, shifts, log scales, pulls towards no change, and couplings."""
     return [1, variables, variables, variables, len(coupled_pairs(variables)[0])]
 
 
@@ -43,12 +43,12 @@ def network_output(weights: Arrays, inputs: np.ndarray) -> np.ndarray:
 class Mixture:
     """One mixture of Gaussians for each row.
 
-    Within a component, a variable is Gaussian about a shift, plus a multiple of `still`, plus a
-    weighted sum of the variables before it.
+    Within a component, a variable is Gaussian about a shift, plus a multiple of `persistence`,
+    plus a weighted sum of the variables before it.
     """
 
     parameters: np.ndarray  # (parameter, component, row)
-    still: np.ndarray  # (row, variable)
+    persistence: np.ndarray  # (row, variable)
     log_gain: np.ndarray  # (variable,)
 
     def draw(self, noise: np.ndarray) -> np.ndarray:
@@ -56,26 +56,31 @@ class Mixture:
         components = self.parameters.shape[1]
         chosen = (self.parameters[0] + noise.T[:components]).argmax(axis=0)
         mean, log_scale, coupling = self._unpack(self.parameters[:, chosen, np.arange(len(chosen))])
-        surprise = mean + np.exp(log_scale) * noise.T[components:]
-        return _couple(surprise, coupling, surprise).T
+        innovation = mean + np.exp(log_scale) * noise.T[components:]
+        return _couple(innovation, coupling, innovation).T
 
     def mean(self) -> np.ndarray:
         mean, _, coupling = self._unpack(self.parameters)
         return (_couple(mean, coupling, mean) * softmax(self.parameters[0], axis=0)).sum(axis=1).T
 
-    def to_gaussian(self, surprise: np.ndarray) -> np.ndarray:
+    def to_gaussian(self, innovation: np.ndarray) -> np.ndarray:
         """The Rosenblatt transform: each variable's normal score, given those before it."""
         mean, log_scale, coupling = self._unpack(self.parameters.astype(float))
-        standard = (surprise.T[:, None] - _couple(mean, coupling, surprise.T)) * np.exp(-log_scale)
+        standard = (innovation.T[:, None] - _couple(mean, coupling, innovation.T)) * np.exp(
+            -log_scale
+        )
         evidence = -(standard**2) / 2 - log_scale
         log_weight = log_softmax(self.parameters[0] + evidence.cumsum(axis=0) - evidence, axis=1)
         below, above = (logsumexp(log_weight + log_ndtr(s * standard), axis=1) for s in (1, -1))
         return (np.sign(above - below) * ndtri_exp(np.minimum(below, above))).T
 
     def _unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        count, still = self.still.shape[1], self.still.T.clip(-STILL_LIMIT, STILL_LIMIT)
+        count, persistence = (
+            self.persistence.shape[1],
+            self.persistence.T.clip(-PERSISTENCE_LIMIT, PERSISTENCE_LIMIT),
+        )
         shift, log_scale, pull = parameters[1 : 1 + 3 * count].reshape(3, -1, *parameters.shape[1:])
-        mean = shift + pull * (still if pull.ndim == 2 else still[:, None])
+        mean = shift + pull * (persistence if pull.ndim == 2 else persistence[:, None])
         log_scale = LOG_SCALE_LIMIT * np.tanh(log_scale / LOG_SCALE_LIMIT)
         # The gain spares quiet steps, whose smoothness the network has right.
         log_scale += ((log_scale + QUIET).clip(0, QUIET).T * (self.log_gain / QUIET)).T

@@ -23,8 +23,8 @@ from .balance import Aim, balanced
 from .chains import MOST_CHAINS, SHARED_CHAINS, USUAL_CHAINS, Balance, Chains
 from .config import PROFILES
 from .density import Density
-from .features import Features, squashed
 from .given import given_record, given_windows, is_record
+from .inputs import Inputs, squashed
 from .memory import ROWS_A_PREDICTOR, Memory, cholesky_of, choose_lags
 from .past import Known, Past
 
@@ -60,27 +60,29 @@ class Autoregressive(Density, Simulator):
         mean = anomalies[:, 0].mean(axis=0)
         self.opening = np.vstack([mean, cholesky_of(anomalies[:, 0] - mean)])
 
-        known, surprises = self.memory.replay(anomalies, rows)
-        of_time = self._features.of_time(stretches.seconds.flat[rows], stretches.age.flat[rows])
-        view = self._features.view(known, of_time)
-        self.scaler = self._features.fit_scaler(view.inputs[rng.permutation(len(rows))[:CHUNK]])
-        self.teach(squashed(view.inputs, self.scaler), view.still, view.into_frame(surprises))
+        known, innovations = self.memory.replay(anomalies, rows)
+        of_time = self._inputs.of_time(stretches.seconds.flat[rows], stretches.age.flat[rows])
+        view = self._inputs.view(known, of_time)
+        self.scaler = self._inputs.fit_scaler(view.inputs[rng.permutation(len(rows))[:CHUNK]])
+        self.set_examples(
+            squashed(view.inputs, self.scaler), view.persistence, view.into_frame(innovations)
+        )
         super().learn(train, training)
         self.balance = Balance.none(self.sizes[1])
         if self.calendar.dated:
-            self._balance(anomalies, self._features.drift_basis(known, of_time), surprises, rng)
+            self._balance(anomalies, self._inputs.drift_basis(known, of_time), innovations, rng)
 
     def _balance(
         self,
         anomalies: np.ndarray,
         basis: np.ndarray,
-        surprises: np.ndarray,
+        innovations: np.ndarray,
         rng: np.random.Generator,
     ) -> None:
         if len(basis) < ROWS_A_PREDICTOR * basis.shape[1]:
             return  # too short a record to say what long runs should be like
         rounds, steps = self.config.balancing_rounds, self.config.burn_in + 1
-        aim = Aim.of(anomalies, basis, surprises)
+        aim = Aim.of(anomalies, basis, innovations)
         self.balance, cycles = balanced(self._chains, aim, rounds, steps, rng)
         self.anomalies = replace(self.anomalies, cycles=cycles)
 
@@ -89,13 +91,13 @@ class Autoregressive(Density, Simulator):
         return self.anomalies.encoding.ends_with_wind
 
     @property
-    def _features(self) -> Features:
-        return Features(self.calendar, self.cycles, self.memory, self.schema.length, self._windy)
+    def _inputs(self) -> Inputs:
+        return Inputs(self.calendar, self.cycles, self.memory, self.schema.length, self._windy)
 
     @property
     def _chains(self) -> Chains:
         weights, components = weights_of(self.net), self.config.components
-        return Chains(self.memory, self._features, self.scaler, weights, components, self.balance)
+        return Chains(self.memory, self._inputs, self.scaler, weights, components, self.balance)
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         draw = self._dated_windows if self.calendar.dated else self._undated_windows
@@ -183,10 +185,10 @@ class Autoregressive(Density, Simulator):
         for first in range(0, len(rows), CHUNK):
             part = slice(first, first + CHUNK)
             some = Known(*(array[part] for array in known))
-            of_time = chains.features.of_time(seconds[part], age[part])
+            of_time = chains.inputs.of_time(seconds[part], age[part])
             view, mixture = chains.forecast(some, of_time)
-            surprises = view.into_frame(noise[part] - chains.shift(some, of_time))
-            noise[part] = mixture.to_gaussian(surprises)
+            innovations = view.into_frame(noise[part] - chains.shift(some, of_time))
+            noise[part] = mixture.to_gaussian(innovations)
         names = self.anomalies.encoding.names(self.schema.channels)
         source = source_of(data) if isinstance(data, xr.DataArray) else "user data"
         noise = noise.astype(float).reshape(len(usable), -1, len(names))
@@ -208,5 +210,5 @@ class Autoregressive(Density, Simulator):
         self.cycles = rebuild("cycles", Cycles, state)
         self.balance = rebuild("balance", Balance, state)
         width = state["net/head.weight"].shape[1]
-        self.sizes = (len(state["scaler/centre"]), len(self.memory.colour), width)
+        self.sizes = (len(state["scaler/centre"]), len(self.memory.cholesky), width)
         Density.restore(self, state)

@@ -1,4 +1,4 @@
-"""The network that turns a description of the past into a density for the next surprise."""
+"""The network that turns a description of the past into a density for the next innovation."""
 
 import math
 from itertools import pairwise
@@ -6,7 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from .mixture import LOG_SCALE_LIMIT, STILL_LIMIT, coupled_pairs, parameter_sizes
+from .mixture import LOG_SCALE_LIMIT, PERSISTENCE_LIMIT, coupled_pairs, parameter_sizes
 
 
 class MixtureNetwork(nn.Module):
@@ -44,15 +44,19 @@ class MixtureNetwork(nn.Module):
         masks = nn.functional.dropout(like.new_ones(32, like.shape[1]), self.dropout)
         return masks.repeat(-(-len(like) // 32), 1)[: len(like)]
 
-    def surprisal(self, output: Tensor, still: Tensor, surprise: Tensor) -> Tensor:
+    def surprisal(self, output: Tensor, persistence: Tensor, innovation: Tensor) -> Tensor:
         """Each row's negative log density, in nats a variable."""
         count = self.variables
         later, earlier = (torch.as_tensor(i, device=output.device) for i in coupled_pairs(count))
         logit, shift, log_scale, pull, coupling = output.split(parameter_sizes(count))
         log_scale = LOG_SCALE_LIMIT * torch.tanh(log_scale / LOG_SCALE_LIMIT)
-        surprise = surprise.T.contiguous()[:, None]
-        mean = shift + pull * still.T.contiguous().clamp(-STILL_LIMIT, STILL_LIMIT)[:, None]
-        mean = mean.index_add(0, later, coupling * surprise[earlier])
-        standard = (surprise - mean) * torch.exp(-log_scale)
+        innovation = innovation.T.contiguous()[:, None]
+        mean = (
+            shift
+            + pull
+            * persistence.T.contiguous().clamp(-PERSISTENCE_LIMIT, PERSISTENCE_LIMIT)[:, None]
+        )
+        mean = mean.index_add(0, later, coupling * innovation[earlier])
+        standard = (innovation - mean) * torch.exp(-log_scale)
         joint = logit[0].log_softmax(0) - (standard.square() / 2 + log_scale).sum(0)
         return math.log(2 * math.pi) / 2 - joint.logsumexp(0) / count

@@ -10,8 +10,8 @@ from ...postprocess.projection import Constraints
 from ...series import Schema
 from .calendar import Calendar
 from .derived import CHECKED_WINDOWS, derived_channels, fill, looks_back
+from .marginals import Levels, Marginal, Warp, decimals_of, rounded
 from .relations import Relations
-from .scales import Levels, Scale, Warp, decimals_of, rounded
 from .stretches import Stretches
 from .vectors import Vector, polars
 
@@ -24,7 +24,7 @@ class Encoding:
     """
 
     scalars: np.ndarray
-    scales: list[Scale]
+    marginals: list[Marginal]
     # (pair, 2): a lower and an upper scalar. The lower one is modelled as its distance below the
     # upper, as a dew point is by its depression.
     gaps: np.ndarray
@@ -55,21 +55,21 @@ class Encoding:
         ]
         gaps = np.array(pairs, dtype=int).reshape(-1, 2)
         pressures = [it.index for it in columns if it.unit and np.isfinite(it.variable.margin)]
-        scales = []
+        marginals = []
         for channel in sorted(free):
             recorded = _recorded(rows, channel, gaps)
             if channel in gaps[:, 0]:
-                scales.append(replace(Scale.fit(recorded, rng), bounds=np.array([0, np.inf])))
+                marginals.append(replace(Marginal.fit(recorded, rng), bounds=np.array([0, np.inf])))
             elif (
                 channel in gaps[:, 1] or channel in pressures
             ):  # their cycles add, if left straight
                 bounds = relations.bounds[:, channel]
-                scales.append(Scale(Levels.fit(recorded), Warp.straight(recorded), bounds))
+                marginals.append(Marginal(Levels.fit(recorded), Warp.straight(recorded), bounds))
             else:
-                scales.append(Scale.fit(recorded, rng))
+                marginals.append(Marginal.fit(recorded, rng))
         return cls(
             np.array(sorted(free), dtype=int),
-            scales,
+            marginals,
             gaps,
             vectors,
             np.array([decimals_of(column) for column in rows.T]),
@@ -92,8 +92,8 @@ class Encoding:
 
     def encode(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         numbers = [
-            scale.encode(_recorded(values, channel, self.gaps), rng)
-            for channel, scale in zip(self.scalars, self.scales, strict=True)
+            marginal.encode(_recorded(values, channel, self.gaps), rng)
+            for channel, marginal in zip(self.scalars, self.marginals, strict=True)
         ]
         for vector in self.vectors:
             numbers += vector.encode(values, rng)
@@ -102,8 +102,8 @@ class Encoding:
     def decode(self, numbers: np.ndarray, seconds: np.ndarray, schema: Schema) -> np.ndarray:
         """(row, time, channel), without the first `lead` steps."""
         values = np.zeros((*numbers.shape[:2], len(schema.channels)))
-        for place, (channel, scale) in enumerate(zip(self.scalars, self.scales, strict=True)):
-            values[..., channel] = scale.decode(numbers[..., place])
+        for place, (channel, marginal) in enumerate(zip(self.scalars, self.marginals, strict=True)):
+            values[..., channel] = marginal.decode(numbers[..., place])
         for lower, upper in self.gaps:
             values[..., lower] = values[..., upper] - values[..., lower]
         for place, vector in enumerate(self.vectors):

@@ -10,7 +10,7 @@ from ...postprocess.projection import Constraints
 from ...series import Schema
 from ...units import standard_unit
 from .calendar import Calendar
-from .scales import plain_bounds
+from .marginals import plain_bounds
 from .stretches import Stretches
 
 EXACT = 1e-6  # of an SD

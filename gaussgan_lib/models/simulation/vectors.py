@@ -7,7 +7,7 @@ import numpy as np
 
 from ...columns import Column, Columns
 from ...variables import variable_in
-from .scales import PILE, Levels
+from .marginals import PILE, Levels
 
 SEAM = np.radians(5)  # where angles wrap: between the steps of a station's vane, not on one
 FLUTTER = 0.18  # of a cell in a step

@@ -35,11 +35,11 @@ def test_training_and_sampling_share_one_density():
         network = MixtureNetwork(4, 2, width=8, depth=2, components=3, dropout=0)
         network.head.weight.data *= 20
     rng, rows = np.random.default_rng(0), 20_000
-    inputs, still = np.ones((rows, 4), np.float32), np.ones((rows, 2), np.float32)
+    inputs, persistence = np.ones((rows, 4), np.float32), np.ones((rows, 2), np.float32)
     output = network_output(weights_of(network), inputs).reshape(-1, 3, rows)
     np.testing.assert_allclose(output, network(torch.tensor(inputs)).detach(), atol=1e-5)
 
-    mixture = Mixture(output, still, np.zeros(2))
+    mixture = Mixture(output, persistence, np.zeros(2))
     drawn = mixture.draw(np.hstack([rng.gumbel(size=(rows, 3)), rng.normal(size=(rows, 2))]))
     np.testing.assert_allclose(drawn.mean(axis=0), mixture.mean()[0], atol=0.04)
     noise = mixture.to_gaussian(drawn)
@@ -50,7 +50,7 @@ def test_training_and_sampling_share_one_density():
         (mixture.to_gaussian(drawn + 1e-6 * np.eye(2)[i]) - noise)[:, i] / 1e-6 for i in (0, 1)
     ]
     expected = -(stats.norm.logpdf(noise) + np.log(slopes).T).mean(axis=1)
-    surprisal = network.surprisal(*map(torch.tensor, (output.astype(float), still, drawn)))
+    surprisal = network.surprisal(*map(torch.tensor, (output.astype(float), persistence, drawn)))
     np.testing.assert_allclose(surprisal, expected, atol=1e-3)
 
 

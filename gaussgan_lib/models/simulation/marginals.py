@@ -12,6 +12,7 @@ SAME = 1e-3  # SDs within which values may be one level, written with too few di
 COMMON = 10  # sightings that make a level more than an accident
 PILE = 0.002  # the share of equal values that makes an extreme a bound
 TOLERATED_SLOPE = 2.0
+MOST_STRAY = 0.01
 UNROUNDED = 5  # decimals that count as no rounding
 
 
@@ -153,7 +154,7 @@ class Warp:
 
 
 @dataclass(frozen=True)
-class Scale:
+class Marginal:
     levels: Levels
     warp: Warp
     bounds: np.ndarray
@@ -174,7 +175,9 @@ class Scale:
 
 
 def decimals_of(recorded: np.ndarray) -> int:
-    exact = (n for n in range(UNROUNDED) if (recorded.round(n) == recorded).all())
+    """Those of nearly all the distinct values: a few that were filled in may have more."""
+    values = np.unique(recorded)
+    exact = (n for n in range(UNROUNDED) if np.mean(values.round(n) != values) < MOST_STRAY)
     return next(exact, UNROUNDED)
 
 

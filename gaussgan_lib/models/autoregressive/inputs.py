@@ -8,7 +8,7 @@ from ...nn.scaling import Scaler
 from ..simulation.anomalies import Cycles
 from ..simulation.calendar import Calendar, waves
 from .memory import Memory
-from .past import QUICK_LEVELS, UNREST_STEPS, Known
+from .past import QUICK_LEVELS, VOLATILITY_STEPS, Known
 
 LIMIT = np.float32(4)  # SDs; with bounded inputs the network cannot feed a blow-up
 NEAR_LAGS, BROAD_HARMONICS = 4, 3
@@ -24,18 +24,18 @@ class View:
     """
 
     inputs: np.ndarray
-    still: np.ndarray  # the surprise that would leave every variable where it is
+    persistence: np.ndarray  # the innovation that would leave every variable where it is
     heading: np.ndarray | None  # of the wind, as complex numbers of length 1
 
-    def into_frame(self, surprise: np.ndarray) -> np.ndarray:
-        return surprise if self.heading is None else _turned(surprise, self.heading.conj())
+    def into_frame(self, innovation: np.ndarray) -> np.ndarray:
+        return innovation if self.heading is None else _turned(innovation, self.heading.conj())
 
-    def out_of_frame(self, surprise: np.ndarray) -> np.ndarray:
-        return surprise if self.heading is None else _turned(surprise, self.heading)
+    def out_of_frame(self, innovation: np.ndarray) -> np.ndarray:
+        return innovation if self.heading is None else _turned(innovation, self.heading)
 
 
 @dataclass(frozen=True)
-class Features:
+class Inputs:
     calendar: Calendar
     cycles: Cycles
     memory: Memory
@@ -53,25 +53,27 @@ class Features:
         return np.concatenate(parts, axis=-1, dtype=np.float32)
 
     def view(self, known: Known, of_time: np.ndarray) -> View:
-        predictors, (rows, count) = known.predictors, known.surprise.shape
+        predictors, (rows, count) = known.predictors, known.innovation.shape
         unmoved = predictors[:, :count] - of_time[:, count : 2 * count]
-        still = (unmoved - predictors @ self.memory.weights) @ self.memory.whitening
-        unrest = np.log(known.unrest.reshape(rows, -1) + np.float32(0.1))
-        parts, heading = [known.quick, unrest, known.surprise, of_time], None
+        persistence = (unmoved - predictors @ self.memory.weights) @ self.memory.whitening
+        volatility = np.log(known.volatility.reshape(rows, -1) + np.float32(0.1))
+        parts, heading = [known.quick, volatility, known.innovation, of_time], None
         if self.windy:
             wind = _wind(unmoved + of_time[:, :count]) + np.float32(1e-6)
             speed = np.abs(wind)
             heading = wind / speed
-            still = _turned(still, heading.conj())
+            persistence = _turned(persistence, heading.conj())
             steps = predictors.reshape(rows, -1, count)[:, 1:NEAR_LAGS]
-            moves = np.column_stack([_wind(steps), _wind(known.surprise)]) * heading.conj()[:, None]
+            moves = (
+                np.column_stack([_wind(steps), _wind(known.innovation)]) * heading.conj()[:, None]
+            )
             polar = [speed, np.log(speed + np.float32(0.1)), heading.real, heading.imag]
             parts += [np.column_stack(polar), moves.real, moves.imag]
-        return View(np.concatenate([*parts, still], axis=1), still, heading)
+        return View(np.concatenate([*parts, persistence], axis=1), persistence, heading)
 
     def drift_basis(self, known: Known, of_time: np.ndarray) -> np.ndarray:
         """The predictors of a linear forecast that changes with the season and the time of day."""
-        calendar, count = self.calendar, known.surprise.shape[1]
+        calendar, count = self.calendar, known.innovation.shape[1]
         slowest = [0] * (calendar.yearly > 0)
         slowest += [calendar.yearly + calendar.weekly] * (calendar.daily > 0)
         cosines, sines = np.split(of_time[:, 2 * count :], 2, axis=1)
@@ -84,13 +86,13 @@ class Features:
     def fit_scaler(self, inputs: np.ndarray) -> Scaler:
         calendar = self.calendar
         near = np.arange(len(self.memory.lags)) < NEAR_LAGS
-        by_variable = np.r_[near, [True] * (QUICK_LEVELS + len(UNREST_STEPS) + 3)]
+        by_variable = np.r_[near, [True] * (QUICK_LEVELS + len(VOLATILITY_STEPS) + 3)]
         broad = np.r_[
             np.arange(calendar.yearly) < 1,
             np.arange(calendar.weekly) < 1,
             np.arange(calendar.daily) < BROAD_HARMONICS,
         ]
-        loud = np.r_[by_variable.repeat(len(self.memory.colour)), broad, broad]
+        loud = np.r_[by_variable.repeat(len(self.memory.cholesky)), broad, broad]
         plain = Scaler.standard(inputs.astype(float))
         scale = np.where(plain.scale > 1e-5, plain.scale, 1)  # below that is rounding error
         scale[: len(loud)] /= np.where(loud, 1, MUTED)

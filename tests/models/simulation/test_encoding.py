@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 import gaussgan_lib as gg
 from gaussgan_lib.data.weather import load_weather
 from gaussgan_lib.models.simulation import calendar
-from gaussgan_lib.models.simulation.scales import Scale
+from gaussgan_lib.models.simulation.marginals import Marginal
 from gaussgan_lib.models.simulation.stretches import Stretches
 from gaussgan_lib.models.simulation.unrounding import unround
 from gaussgan_lib.physics import wind_components
@@ -19,11 +19,11 @@ NORMAL = np.random.default_rng(0).standard_normal(5000)
     [NORMAL, NORMAL.round(1), NORMAL.clip(0), np.exp(3 * NORMAL), (NORMAL > 1) * 1.0, 1e9 + NORMAL],
     ids=["plain", "rounded", "zeros", "long tail", "switch", "far from zero"],
 )
-def test_a_scale_gives_values_back_from_tame_numbers(recorded):
+def test_a_marginal_gives_values_back_from_tame_numbers(recorded):
     rng = np.random.default_rng(1)
-    scale = Scale.fit(recorded, rng)
-    numbers = scale.encode(recorded, rng)
-    np.testing.assert_allclose(scale.decode(numbers), recorded, rtol=1e-9, atol=1e-9)
+    marginal = Marginal.fit(recorded, rng)
+    numbers = marginal.encode(recorded, rng)
+    np.testing.assert_allclose(marginal.decode(numbers), recorded, rtol=1e-9, atol=1e-9)
     assert numbers.std() == pytest.approx(1, abs=0.05)
     assert np.abs(numbers).max() < 10
     assert len(np.unique(numbers)) > 0.99 * len(numbers)
