@@ -26,7 +26,6 @@ dependencies:
   - pvlib
   - pyarrow
   - pydantic>=2.7
-  - pyyaml
   - requests
   - ruamel.yaml>=0.18
   - scikit-learn

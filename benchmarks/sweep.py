@@ -7,6 +7,7 @@ its data loaded; and as the whole `gaussgan sweep` command, with one worker and 
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -16,7 +17,6 @@ from time import perf_counter
 
 import numpy as np
 import torch
-import yaml
 from threadpoolctl import threadpool_limits
 
 import gaussgan_lib as gg
@@ -49,7 +49,7 @@ def time_sweep(args: argparse.Namespace, folder: Path, workers: int) -> np.ndarr
         "workers": workers,
     }
     path = folder / f"workers_{workers}.yml"
-    path.write_text(yaml.safe_dump(plan))
+    path.write_text(json.dumps(plan))  # which is YAML too
     command = [sys.executable, "-m", "gaussgan_lib.cli", "sweep", str(path)]
     started = clocks()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

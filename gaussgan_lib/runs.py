@@ -1,9 +1,10 @@
 """Whole experiments: fit, score and keep the result, under a key of all that decides it."""
 
 from .experiments.fitting import fit_or_load
+from .experiments.model_run import model_run, score_run
 from .experiments.results import Result, folder, read_result
-from .experiments.table import read_results
 from .reproduction.motion import motion_run
+from .reproduction.results import read_results
 from .reproduction.weather import ALL_ARMS, BASELINES, weather_run
 
 __all__ = [
@@ -12,8 +13,10 @@ __all__ = [
     "Result",
     "fit_or_load",
     "folder",
+    "model_run",
     "motion_run",
     "read_result",
     "read_results",
+    "score_run",
     "weather_run",
 ]

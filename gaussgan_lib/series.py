@@ -20,6 +20,7 @@ from .units import require_same_units
 
 DIMS = ("sequence", "time", "channel")
 EPOCH = np.datetime64("1970-01-01", "us")
+UNNAMED = "user data"
 JITTER = 0.05  # how far from a step two stamps may be and still count as neighbours
 
 
@@ -48,7 +49,7 @@ def columns_of(series: xr.DataArray) -> Columns:
 
 
 def source_of(series: xr.DataArray | xr.Dataset | pd.DataFrame) -> str:
-    return str(series.attrs.get("source", "user data"))
+    return str(series.attrs.get("source", UNNAMED))
 
 
 def step_of(series: xr.DataArray) -> float | None:

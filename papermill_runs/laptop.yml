@@ -1,7 +1,7 @@
 # The StatD2GAN paper's experiment with small models, at five sites, with three more baselines.
-# Runs that are already in the table are skipped. One site: --only location=plymouth
+# Runs that are published on the same data are skipped. One site: --only location=plymouth
 notebook: ../notebooks/sweep/weather.ipynb
-table: results/campaign.csv
+published: results/campaign.csv
 grid:
   location: [plymouth, campinas, yorkton, phoenix, denver]
   seed: [42, 123, 456, 789, 2024]

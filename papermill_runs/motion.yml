@@ -1,6 +1,6 @@
 # The Gaussian GAN paper's experiment with small models: a Gaussian GAN and a TTS-GAN a run.
 notebook: ../notebooks/sweep/motion.ipynb
-table: results/motion.csv
+published: results/motion.csv
 grid:
   - source: [motionsense]
     activity: [Jogging, Walking]

@@ -12,9 +12,9 @@ from gaussgan_lib.reproduction.claims.gaussian_gans import passes
 from gaussgan_lib.reproduction.results import PAPER_ARMS, checked, final_rows
 from gaussgan_lib.reproduction.table import p_value
 from gaussgan_lib.stats.paired import contrasts
-from gaussgan_lib.tables.generators import GENERATORS
 
 ROOT = Path(__file__).parents[1]
+GENERATORS = {"full_model": "statd2gan"} | {name: name for name in gg.runs.BASELINES}
 PAPERS = {"weather": "StatD2GAN", "motion": "Gaussian GANs"}
 results = cache(gg.tables.committed_results)
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -16,8 +17,8 @@ from ..errors import InputError, require_choice
 from ..experiments.results import folder, project_folder
 from ..models.base import require_seed
 from ..models.registry import PROFILE_NAMES, resolve_profile
-from ..runs import ALL_ARMS
-from ..sweep.kernel import execute
+from ..reproduction.weather import ALL_ARMS
+from ..sweep.kernel import Kernels
 from ..sweep.notebook import notebook_parameters
 
 LESSONS = "0[1-5]_*.ipynb"
@@ -36,7 +37,7 @@ def run_lessons(notebooks: Path, out: Path, chosen: dict[str, Any]) -> bool:
     for number, (lesson, known) in enumerate(lessons.items(), start=1):
         print(f"[{number}/{len(lessons)}] {lesson.name}", flush=True)
         started = monotonic()
-        problem = execute(
+        problem = _execute(
             lesson,
             out / lesson.name,
             {name: value for name, value in chosen.items() if name in known},
@@ -51,6 +52,17 @@ def run_lessons(notebooks: Path, out: Path, chosen: dict[str, Any]) -> bool:
         print(f"      done in {tqdm.format_interval(monotonic() - started)}", flush=True)
     print(f"Executed notebooks, models, tables and figures: {out}")
     return True
+
+
+def _execute(*arguments: Any, **options: Any) -> str | None:
+    """In a thread, since in the main one nbclient answers Ctrl-C by killing the kernel unsaved."""
+    kernels = Kernels()
+    with ThreadPoolExecutor() as pool:
+        try:
+            return pool.submit(kernels.execute, *arguments, **options).result()
+        except KeyboardInterrupt:
+            kernels.interrupt()
+            raise
 
 
 def checked_choices(args: argparse.Namespace) -> dict[str, Any]:

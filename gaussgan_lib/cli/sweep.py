@@ -1,6 +1,8 @@
 """`gaussgan sweep`. The engine is imported only once the command runs."""
 
 import argparse
+import os
+from dataclasses import replace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +16,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run part of the grid, such as location=plymouth; may be repeated",
     )
     parser.add_argument("--out", metavar="FOLDER", help="default: the plan's path less its .yml")
-    parser.add_argument("--table", metavar="CSV", help="default: the plan's, else in the folder")
+    table = parser.add_mutually_exclusive_group()
+    table.add_argument(
+        "--table", metavar="CSV", help="a table of your own, which takes no published run"
+    )
+    table.add_argument("--publish", action="store_true", help="renew the plan's published table")
+    parser.add_argument(
+        "--device", help="cpu, cuda or cuda:1; default: the GPUs that torch can use"
+    )
     parser.add_argument("--workers", type=int, help="default: one a GPU, else one a core")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--scheduler", metavar="ADDRESS", help="use a running dask scheduler")
@@ -22,13 +31,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..sweep.engine import list_runs, sweep
+    from ..experiments.model_run import MODELS
+    from ..reproduction.motion import MOTION
+    from ..reproduction.weather import WEATHER
+    from ..sweep.engine import Sweep
     from ..sweep.plan import read_plan
 
-    plan = read_plan(args.plan).changed(
-        out=args.out, table=args.table, workers=args.workers, scheduler=args.scheduler
+    plan = read_plan(args.plan).only(args.only)
+    plan = plan.changed(
+        out=args.out,
+        table=args.table,
+        workers=args.workers,
+        scheduler=args.scheduler,
+        device=args.device or plan.device or os.environ.get("GAUSSGAN_DEVICE") or None,
     )
+    if args.table:
+        plan = replace(plan, published=None)
+    sweep = Sweep(plan, (MODELS, WEATHER, MOTION), not args.dry_run, args.publish)
     if args.dry_run:
-        list_runs(plan.only(args.only))
+        sweep.list_runs()
         return 0
-    return 1 if sweep(plan.only(args.only), slurm=args.slurm) else 0
+    return 1 if sweep.run(args.slurm) else 0

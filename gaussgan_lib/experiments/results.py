@@ -14,7 +14,8 @@ import pandas as pd
 from .. import __version__
 from ..errors import InputError
 from ..files import checkout, whole_file
-from .identity import Run, to_json
+from ..models.storage import to_json
+from .identity import Run
 
 FORMAT_VERSION = 1
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "xarray", "torch")
@@ -38,6 +39,11 @@ def project_folder() -> Path:
     return checkout() or Path.cwd()
 
 
+def published_folder() -> Path:
+    """Of the tables that are committed."""
+    return project_folder() / "papermill_runs" / "results"
+
+
 def folder(results: str | Path | None = None) -> Path:
     """`results`, else `$GAUSSGAN_RUNS`, else `papermill_runs/notebooks/` of the checkout."""
     chosen = results or os.environ.get("GAUSSGAN_RUNS")
@@ -52,7 +58,7 @@ def write_result(
     results: str | Path | None,
     run: Run,
     rows: list[dict[str, Any]],
-    model_files: dict[str, Path] | None = None,
+    model_files: dict[str, Path | None] | None = None,
 ) -> Result:
     """Keep a run's rows with all that is needed to repeat it, and give them back as read."""
     document = {
@@ -65,7 +71,9 @@ def write_result(
         "versions": {"gaussgan": __version__, "python": platform.python_version()}
         | {library: version(library) for library in LIBRARIES},
         "threads": os.environ.get("OMP_NUM_THREADS"),
-        "models": {name: f"models/{path.name}" for name, path in (model_files or {}).items()},
+        "models": {
+            name: f"models/{path.name}" for name, path in (model_files or {}).items() if path
+        },
         "rows": [run.labels | row | run.labels for row in rows],
     }
     path = result_path(results, run)

@@ -1,56 +1,42 @@
-"""The tidy table of many runs."""
+"""The tidy table of many runs, and its CSV file."""
 
-import csv
-from collections.abc import Callable, Iterable, Sequence
+import codecs
+from collections.abc import Callable, Sequence
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..errors import InputError, require_choice
+from ..errors import InputError
 from ..files import escaped, unescaped
-from .results import Result, folder, read_result
+from ..stats.paired import told_apart
+from .results import folder, read_result
 
-# The columns that tell one row of an experiment's table from the others.
-ROW_LABELS = {
-    "weather": ["location", "seed", "arm", "stage"],
-    "motion": ["dataset", "activity", "seed", "network", "series"],
-}
 SWEEP_TABLE = "results.csv"
+NAMES = ("location", "arm", "dataset", "activity", "source", "channel")  # text, even if 007
+NUMBER = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?|"
 
 
-def read_results(results: str | Path | None = None, experiment: str = "weather") -> pd.DataFrame:
-    """The tidy table of a results folder, a sweep's folder or a CSV file; empty if none has run.
-
-    Where a folder holds the same run under several settings, the latest counts.
-
-    Args:
-        experiment: Which runs to read: "weather" or "motion".
-    """
-    require_choice("experiment", experiment, ROW_LABELS)
-    path, labels = folder(results), ROW_LABELS[experiment]
+def read_runs(results: str | Path | None, labels: list[str]) -> pd.DataFrame:
+    """The rows that `labels` tell apart, from a CSV file, a sweep's folder or result files."""
+    path = folder(results)
     if results and not path.exists():
         raise InputError(f"There are no results at {path}: no such file or folder.")
-    if path.is_file():
-        table = read_table(path)
-        if missing := [name for name in labels if name not in table]:
-            raise InputError(f"{path} is not a table of {experiment} runs: it lacks {missing}.")
-        return table
-    if (path / SWEEP_TABLE).exists() and set(labels) <= set(
-        table := read_table(path / SWEEP_TABLE)
-    ):
-        return table
-    found = [read_result(file) for file in sorted(path.glob("runs/*.json"))]
-    table = _latest(result for result in found if result.run.experiment == experiment)
-    return table.sort_values(labels[:3], kind="stable", ignore_index=True) if len(table) else table
-
-
-def _latest(results: Iterable[Result]) -> pd.DataFrame:
-    tables = {
-        result.run.place: result.table
-        for result in sorted(results, key=lambda result: result.finished)
+    if (file := path if path.is_file() else path / SWEEP_TABLE).exists():
+        table = read_table(file)
+        if not (missing := [name for name in labels if name not in table]):
+            return told_apart(table)
+        if file == path:
+            raise InputError(f"{path} is not a table of such runs: it lacks {missing}.")
+    found = sorted(map(read_result, path.glob("runs/*.json")), key=lambda result: result.finished)
+    latest = {
+        (repr(sorted(result.run.labels.items())), result.run.settings["data_hash"]): result.table
+        for result in found
+        if set(labels) <= set(result.table)
     }
-    return stack(list(tables.values()))
+    table = told_apart(stack(list(latest.values())))
+    return table.sort_values(labels[:3], kind="stable", ignore_index=True) if len(table) else table
 
 
 def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -60,30 +46,48 @@ def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 def read_table(path: str | Path) -> pd.DataFrame:
     """The inverse of `as_csv`, also after a spreadsheet has saved it in its own dialect."""
-    text = dict.fromkeys(("location", "dataset", "activity", "source"), str)
-    any_dialect = {"sep": None, "engine": "python", "decimal": ",", "skipinitialspace": True}
-    table, cells = (
-        read_csv(path, dtype=dtype, encoding="utf-8-sig", **any_dialect).dropna(how="all")
-        for dtype in (text, str)
-    )
+    cells = read_cells(path)
+    options = {"dtype": dict.fromkeys(NAMES, str), "keep_default_na": False, "na_values": [""]}
+    table = pd.read_csv(StringIO(cells.to_csv(index=False)), **options)
     # Before 3.1, pandas' own parser loses a float's last digit.
     floats = table.select_dtypes("float").columns
-    table[floats] = cells[floats].replace(",", ".", regex=True).astype(float)
+    table[floats] = cells[floats].replace("", "nan").astype(float)
     if "key" in table and table["key"].isna().any():
         raise InputError(f"{path} is damaged: row {table['key'].isna().argmax() + 1} is cut short.")
     return _text_mapped(table, unescaped)
 
 
-def read_csv(source: Any, **options: Any) -> pd.DataFrame:
+def read_cells(path: str | Path) -> pd.DataFrame:
+    """A table's cells as text, with decimal points, whichever way a spreadsheet saved it."""
     try:
-        return pd.read_csv(source, keep_default_na=False, na_values=[""], **options)
-    except (OSError, ValueError, csv.Error) as error:
-        raise InputError(f"{source} is not a readable table: {str(error).strip()}") from error
+        cells = cells_of(_decoded(Path(path).read_bytes()))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} is not a readable table: {str(error).strip()}") from error
+    filled = cells != ""
+    cells = cells.loc[filled.any(axis=1), filled.any() | ~cells.columns.str.startswith("Unnamed:")]
+    numbers = [
+        name for name in cells if name not in NAMES and cells[name].str.fullmatch(NUMBER).all()
+    ]
+    return cells.replace(dict.fromkeys(numbers, ","), ".", regex=True).reset_index(drop=True)
+
+
+def cells_of(text: str) -> pd.DataFrame:
+    separator = max(",;\t", key=text.partition("\n")[0].count)
+    options = {"dtype": str, "keep_default_na": False, "skipinitialspace": True}
+    return pd.read_csv(StringIO(text), sep=separator, **options).fillna("")
 
 
 def as_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet takes no text for a formula."""
     return _text_mapped(table, escaped).to_csv(index=False, lineterminator="\n")
+
+
+def _decoded(content: bytes) -> str:
+    """Excel saves "Unicode text" as UTF-16, and plain CSV in the Windows code page."""
+    try:
+        return content.decode("utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252")
 
 
 def _text_mapped(table: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:

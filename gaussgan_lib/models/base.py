@@ -56,6 +56,10 @@ class Model(ABC):
         return changed(cls.profiles[profile], settings, f"{cls.name} setting")
 
     @classmethod
+    def defaults(cls, profile: str) -> dict[str, Any]:
+        return asdict(cls.profiles[profile])
+
+    @classmethod
     def stored_config(cls, values: dict[str, Any]) -> Any:
         """The config in a model file's header."""
         return type(cls.profiles["laptop"])(**values)

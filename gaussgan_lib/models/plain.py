@@ -29,23 +29,25 @@ class PlainModel(Generator):
 
     @classmethod
     def configure(cls, profile: str, **settings: Any) -> Any:
-        """The arguments of `__init__`: those given, and the defaults that are plain values."""
+        """The arguments of `__init__`."""
         signature = inspect.signature(cls.plain_class)
-        named = {
-            name: parameter.default
-            for name, parameter in signature.parameters.items()
-            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        }
         if not any(one.kind is one.VAR_KEYWORD for one in signature.parameters.values()):
             for name in settings:
-                require_choice(f"{cls.name} setting", name, named)
-        defaults = {name: value for name, value in named.items() if name not in OFFERED}
-        for name in defaults.keys() - settings.keys():
-            if defaults[name] is signature.empty:
-                raise InputError(f"{cls.name} needs the setting {name}.")
-        plain = str | int | float | None
-        values = {name: one for name, one in defaults.items() if isinstance(one, plain)} | settings
-        return cls.stored_config(values)
+                require_choice(f"{cls.name} setting", name, signature.parameters)
+        try:
+            signature.bind(**settings, **dict.fromkeys(signature.parameters.keys() & OFFERED))
+        except TypeError as error:
+            raise InputError(f"Cannot make a {cls.name}: {error}.") from error
+        return cls.stored_config(cls.defaults(profile) | settings)
+
+    @classmethod
+    def defaults(cls, profile: str) -> dict[str, Any]:
+        """Those that a file can hold."""
+        return {
+            name: parameter.default
+            for name, parameter in inspect.signature(cls.plain_class).parameters.items()
+            if name not in OFFERED and isinstance(parameter.default, str | int | float | None)
+        }
 
     @classmethod
     def stored_config(cls, values: dict[str, Any]) -> Any:

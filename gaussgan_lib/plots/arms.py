@@ -63,10 +63,10 @@ def dots_by_site(
 
 
 def paired_lines(
-    ax: Axes, rows: pd.DataFrame, metric: str, arm: str, styles: dict[str, tuple[str, str]]
+    ax: Axes, rows: pd.DataFrame, metric: str, ends: list[str], styles: dict[str, tuple[str, str]]
 ) -> None:
-    """A line from the full model to `arm` for each pair, and each location's floor at the right."""
-    ends = ["full_model", arm]
+    """A line between two arms for each pair, and each location's floor at the right."""
+    names = list(map(literal, ends))
     values = rows.pivot(index=PAIR, columns="arm", values=metric).reindex(columns=ends).dropna()
     floors = rows.groupby("location")[f"{metric}_floor"].mean()
     for site, pairs in values.groupby("location"):
@@ -77,9 +77,9 @@ def paired_lines(
         ax.plot(x, y, color=colour, marker=marker, ms=4, mew=0, lw=1, alpha=0.75)
         ax.plot([1.55, 1.95], [floors[site]] * 2, color=colour, lw=1.2, ls="--")
     if values.empty:
-        message = f"No pair has both\nfull_model and {literal(arm)}"
+        message = f"No pair has both\n{' and '.join(names)}"
         ax.text(0.5, 0.5, message, ha="center", size=9, transform=ax.transAxes)
-    ax.set_xticks([0, 1, 1.75], ["full_model", literal(arm), "real"])
+    ax.set_xticks([0, 1, 1.75], [*names, "real"])
     ax.set_xlim(-0.25, 2.05)
 
 

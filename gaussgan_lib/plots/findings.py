@@ -57,7 +57,7 @@ def sorted_critic(results: pd.DataFrame) -> Figure:
     figure = new_figure(credit(results), 9, 3.8)
     axes = figure.subplots(1, len(arms), sharey=True, squeeze=False)[0]
     for ax, arm in zip(axes, arms, strict=True):
-        paired_lines(ax, rows, "kendall_mae", arm, site_styles(results))
+        paired_lines(ax, rows, "kendall_mae", ["full_model", arm], site_styles(results))
         finish(ax, f"{arms[arm]}; a line is a pair")
     axes[0].set_ylabel(f"{NAMES['kendall_mae']} (calibrated)")
     axes[0].set_ylim(bottom=0)

@@ -1,6 +1,7 @@
 """One run of the Gaussian GAN paper: one activity, with one seed."""
 
-from dataclasses import replace
+import math
+from dataclasses import asdict, replace
 from pathlib import Path
 from time import process_time
 from typing import Any
@@ -9,13 +10,15 @@ import numpy as np
 import xarray as xr
 
 from ..data.motion import motion
+from ..data.named import DataSet
 from ..data.split import Split
-from ..experiments.fitting import kept_model
-from ..experiments.identity import Run, Settings, changes_for, data_hash, resolved_config
+from ..experiments.experiment import Experiment
+from ..experiments.fitting import Fitted, Settings, changes_for, code_of, kept_model
+from ..experiments.identity import Run, differing
 from ..experiments.results import Result, write_result
 from ..experiments.verdict import verdict_columns
 from ..models.base import require_seed
-from ..models.registry import resolve_profile
+from ..models.registry import model_class, resolve_profile
 from ..series import Schema
 from ..stats.normality import CODES, SCORES, diagnose
 from ..stats.plane import coverage
@@ -43,6 +46,7 @@ def motion_run(
     results: str | Path | None = None,
     settings: Settings | None = None,
     verdict: bool = True,
+    device: str | None = None,
     progress: bool = True,
 ) -> Result:
     """Fit a Gaussian GAN, then a TTS-GAN that it monitors, and keep the models and the result.
@@ -58,50 +62,79 @@ def motion_run(
         settings: Changes to the profile by model name, such as `{"tts_gan": {"epochs": 10}}`.
         verdict: Whether to run `gg.evaluate`.
     """
-    data = motion(source, activity)
-    profile = resolve_profile(profile)
     recipe = motion_recipe(seed, profile, settings, verdict)
-    run = describe_motion(data, recipe | {"data_hash": data_hash(data)}, seed)
+    data = motion(source, activity)
     options: dict[str, Any] = {"results": results, "seed": seed, "profile": profile}
-    options["progress"] = progress
-    judge, judge_file, judge_cost = kept_model(
+    options |= {"device": device, "progress": progress}
+    encoder = kept_model(
         "gaussian_gan", data.train, **options, **changes_for("gaussian_gan", settings)
     )
-    generator, generator_file, generator_cost = kept_model(
-        "tts_gan", data.train, monitor=judge, **options, **changes_for("tts_gan", settings)
+    generator = kept_model(
+        "tts_gan", data.train, monitor=encoder.model, **options, **changes_for("tts_gan", settings)
     )
+    return _scored(recipe.on(*MOTION.identify(data)), data, encoder, generator, results)
 
-    started = process_time()
-    synthetic = generator.sample(JUDGED_SAMPLES, seed=seed)
-    scored = _scored_series(data, generator, synthetic, seed)
+
+def score_motion(
+    data: Split,
+    encoder: Any,
+    generator: Any,
+    *,
+    results: str | Path | None = None,
+    seconds: float = math.nan,
+    verdict: bool = True,
+) -> Result:
+    """`motion_run` for two models that are fitted already, which took `seconds` of CPU time."""
+    recipe = _recipe(generator.seed, generator.profile, [encoder.config, generator.config], verdict)
+    run = recipe.on(*MOTION.identify(data, encoder, generator))
+    return _scored(run, data, Fitted(encoder, seconds), Fitted(generator, 0), results)
+
+
+def motion_recipe(seed: int, profile: str | None, settings: Settings | None, verdict: bool) -> Run:
+    require_seed(seed)
+    profile = resolve_profile(profile)
+    configs = [
+        model_class(name).configure(profile, **changes_for(name, settings)) for name in MODELS
+    ]
+    return _recipe(seed, profile, configs, verdict)
+
+
+def _recipe(seed: int, profile: str, configs: list[Any], verdict: bool) -> Run:
+    classes = list(map(model_class, MODELS))
+    config = dict(zip(MODELS, map(asdict, configs), strict=True))
+    changes: dict[str, Any] = {} if verdict else {"verdict": False}
+    for cls in classes:
+        if changed := differing(config[cls.name], cls.defaults(profile)):
+            changes[cls.name] = changed
+    settings = {"profile": profile, "config": config, "verdict": bool(verdict), "changes": changes}
+    return Run("motion", {"seed": seed}, settings | {"code": code_of(classes, __name__)})
+
+
+def _scored(
+    run: Run, data: Split, encoder: Fitted, generator: Fitted, results: str | Path | None
+) -> Result:
+    started, seed, trained = process_time(), run.labels["seed"], encoder.model
+    synthetic = generator.model.sample(JUDGED_SAMPLES, seed=seed)
+    scored = _scored_series(data, generator.model, synthetic, seed)
     rows = [
-        {"network": network, "series": name, "source": data.source, "profile": profile}
-        | _code_columns(encoder.transform(series))
+        {
+            "network": network,
+            "series": name,
+            "source": data.source,
+            "profile": run.settings["profile"],
+        }
+        | _code_columns(encoding.transform(series))
         | {"pca_coverage": coverage(scored["training"].values, series.values)}
-        for network, encoder in zip(NETWORKS, (judge, judge.at(0)), strict=True)
+        for network, encoding in zip(NETWORKS, (trained, trained.at(0)), strict=True)
         for name, series in scored.items()
     ]
-    shared = {"training_windows": len(data.train), "best_epoch": judge.best_epoch}
-    shared |= verdict_columns(data, synthetic, verdict)
-    shared["seconds"] = round(judge_cost + generator_cost + process_time() - started, 1)
-    files = dict(zip(MODELS, (judge_file, generator_file), strict=True))
+    shared = {"training_windows": len(data.train), "best_epoch": trained.best_epoch}
+    shared |= verdict_columns(data, synthetic, run.settings["verdict"])
+    shared["seconds"] = round(encoder.seconds + generator.seconds + process_time() - started, 1)
+    fitted = dict(zip(MODELS, (encoder, generator), strict=True))
+    files = {name: one.file for name, one in fitted.items()}
     result = write_result(results, run, [row | shared for row in rows], files)
-    return replace(result, models=dict(zip(MODELS, (judge, generator), strict=True)))
-
-
-def motion_recipe(
-    seed: int, profile: str, settings: Settings | None, verdict: bool
-) -> dict[str, Any]:
-    """Check and resolve all that decides a run, apart from its data."""
-    require_seed(seed)
-    configs = {name: resolved_config(name, profile, changes_for(name, settings)) for name in MODELS}
-    return {"profile": profile, "config": configs, "series": list(SERIES), "verdict": bool(verdict)}
-
-
-def describe_motion(data: Split, settings: dict[str, Any], seed: int) -> Run:
-    attrs = data.train.attrs
-    labels = {"dataset": attrs["dataset"], "activity": attrs["activity"], "seed": seed}
-    return Run("motion", labels, settings)
+    return replace(result, models={name: one.model for name, one in fitted.items()})
 
 
 def _scored_series(
@@ -129,3 +162,13 @@ def _code_columns(codes: xr.DataArray) -> dict[str, float]:
         "code_sd": float(found["sd"].mean()),
         "qq_correlation": float(xr.corr(found["squared_norm"], found["chi2_quantile"])),
     }
+
+
+MOTION = Experiment(
+    axes=("source", "activity", "seed"),
+    data_set=lambda source, activity: DataSet(motion, source, {"activity": activity}),
+    recipe=motion_recipe,
+    labels=lambda data, _: {name: data.train.attrs[name] for name in ("dataset", "activity")},
+    row_labels=["dataset", "activity", "seed", "network", "series"],
+    rows=ROWS,
+)

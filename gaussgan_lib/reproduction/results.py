@@ -5,19 +5,34 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError, require_choice
-from ..experiments.results import folder, project_folder
-from ..experiments.table import ROW_LABELS, read_results
+from ..experiments.results import folder, published_folder
+from ..experiments.table import read_runs
 from ..metrics.scores import METRICS
 from ..papers.arms import ARMS
 from ..postprocess.stages import STAGES
-from ..stats.paired import PAIR
-from .weather import ALL_ARMS
+from ..stats.paired import PAIR, told_apart
+from .motion import MOTION
+from .weather import ALL_ARMS, WEATHER
 
 PAPER_ARMS = (*ARMS, "rcgan", "timegan")
 NUMBERS = [*METRICS, *(f"{metric}_floor" for metric in METRICS)]
 FEWEST_PAIRS = 6  # with five, the smallest two-sided p-value is 2 / 2**5 = 0.0625
 MOST_NAMED = 3
 COMMITTED = {"weather": "campaign.csv", "motion": "motion.csv"}
+ROW_LABELS = {"weather": WEATHER.row_labels, "motion": MOTION.row_labels}
+
+
+def read_results(results: str | Path | None = None, experiment: str = "weather") -> pd.DataFrame:
+    """The tidy table of a results folder, a sweep's folder or a CSV file; empty if none has run.
+
+    Where a folder holds the same run on the same data under several settings, the latest counts.
+    Data sets that share a name get the start of their hash after it.
+
+    Args:
+        experiment: Which runs to read: "motion", or "weather", which covers all of `model_run`'s.
+    """
+    require_choice("experiment", experiment, ROW_LABELS)
+    return read_runs(results, ROW_LABELS[experiment])
 
 
 def committed_results(experiment: str = "weather") -> pd.DataFrame:
@@ -27,7 +42,7 @@ def committed_results(experiment: str = "weather") -> pd.DataFrame:
 
 
 def _committed_path(experiment: str) -> Path:
-    return project_folder() / "papermill_runs" / "results" / COMMITTED[experiment]
+    return published_folder() / COMMITTED[experiment]
 
 
 def find_results(results: str | Path | None = None) -> pd.DataFrame:
@@ -43,7 +58,8 @@ def find_results(results: str | Path | None = None) -> pd.DataFrame:
 
 
 def checked(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with its arms in the paper's order, if it is a tidy table of weather runs."""
+    """The table with its arms in the paper's order, and then any others, if it is a tidy table."""
+    table = told_apart(table)
     require_columns(table, ROW_LABELS["weather"], NUMBERS)
     place = {arm: place for place, arm in enumerate(ALL_ARMS)}
     return table.sort_values("arm", key=lambda arms: arms.map(place), kind="stable")
@@ -77,7 +93,7 @@ def final_rows(table: pd.DataFrame) -> pd.DataFrame:
 
 def what_is_missing(table: pd.DataFrame) -> list[str]:
     """Sentences on how the results fall short of the paper's design, or cannot be compared."""
-    table = checked(table)
+    mixed, table = not_comparable(table), checked(table)
     locations, seeds, arms = (sorted(table[name].unique()) for name in [*PAIR, "arm"])
     notes = []
     if len(locations) < 5 or len(seeds) < 5:
@@ -96,7 +112,7 @@ def what_is_missing(table: pd.DataFrame) -> list[str]:
     for lacking, these in arms_by_gap.items():
         more = f" and {len(lacking) - MOST_NAMED} more" * (len(lacking) > MOST_NAMED)
         notes.append(f"Missing for {', '.join(these)}: {', '.join(lacking[:MOST_NAMED])}{more}.")
-    notes += not_comparable(table)
+    notes += mixed
     if "profile" in table and (table["profile"] == "smoke").any():
         notes.append("Models of the smoke profile are barely trained: their numbers mean nothing.")
     return notes

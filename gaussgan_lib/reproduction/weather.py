@@ -2,33 +2,28 @@
 
 from dataclasses import replace
 from pathlib import Path
-from time import process_time
 from typing import Any
 
-import numpy as np
-
+from ..data.named import DataSet
 from ..data.split import Split
 from ..data.weather import weather
-from ..errors import InputError, require_choice
-from ..experiments.fitting import kept_model
-from ..experiments.identity import Run, Settings, changes_for, data_hash, resolved_config
-from ..experiments.results import Result, write_result
-from ..experiments.verdict import verdict_columns
-from ..metrics.scores import Scorer
-from ..models.base import require_seed
-from ..models.registry import resolve_profile
+from ..errors import require_choice
+from ..experiments.fitting import Settings
+from ..experiments.identity import Run
+from ..experiments.model_run import MODELS, carry_out, model_recipe
+from ..experiments.results import Result
+from ..models.registry import MODELS as OUR_MODELS
 from ..papers.arms import ARMS
-from ..postprocess.stages import STAGES, through_stages
+from ..source_code import names_code
 
 BASELINES = ("rcgan", "timegan", "autoregressive", "seasonal_gaussian", "block_bootstrap")
 ALL_ARMS = (*ARMS, *BASELINES)
-SAMPLES, SMOKE_SAMPLES, FEWEST_SAMPLES = 5000, 300, 50
 
 
 def weather_run(
     location: str | Split | None = None,
     seed: int = 0,
-    arm: str = "full_model",
+    arm: str | type = "full_model",
     *,
     profile: str | None = None,
     results: str | Path | None = None,
@@ -36,81 +31,53 @@ def weather_run(
     settings: Settings | None = None,
     samples: int | None = None,
     verdict: bool = True,
+    device: str | None = None,
     progress: bool = True,
 ) -> Result:
-    """Fit one arm, score its three stages, judge its final one, and keep model and result.
+    """`model_run` with the StatD2GAN paper's arms, on its eleven channels.
 
     Args:
         location: What `gg.weather` takes, or a split that is already loaded.
-        arm: One of StatD2GAN's nine arms, or the name of a baseline. "no_calibration" is the
-            full model with nothing done after training, so its three rows all hold the raw stage.
-        results: The folder for the model and the result; see `folder`.
+        arm: One of StatD2GAN's nine arms, or any other generator that `gg.fit` takes.
+            "no_calibration" is the full model with nothing done after training, so its three rows
+            all hold the raw stage.
         years: The first and last year to use, as in `gg.weather`.
-        settings: Changes to the profile by model name, such as `{"rcgan": {"width": 8}}`.
-        samples: How many sequences to score: the paper's 5,000, or 300 at the smoke profile.
-        verdict: Whether to run `gg.evaluate`.
     """
-    data = location if isinstance(location, Split) else load_data(location, years)
-    profile = resolve_profile(profile)
     recipe = weather_recipe(seed, arm, profile, settings, samples, verdict)
-    run = describe_weather(data, recipe | {"data_hash": data_hash(data)}, seed, arm)
-    name, changes = _model_of(arm, settings)
-    model, file, fitting = kept_model(
-        name, data.train, results=results, seed=seed, profile=profile, progress=progress, **changes
-    )
-
-    started = process_time()
-    raw = model.sample(recipe["samples"], seed=seed, stage="raw")
-    scorer = Scorer(data, model.constraints)
-    if arm == "no_calibration":
-        final_stage, final, scores = "raw", raw, dict.fromkeys(STAGES, scorer(raw))
-    else:
-        staged = dict(through_stages(raw, model.calibration, model.constraints))
-        final_stage, final = model.final_stage, staged[model.final_stage]
-        scores = {stage: scorer(sequences) for stage, sequences in staged.items()}
-    shared = {"final_stage": final_stage, **verdict_columns(data, final, verdict)}
-    shared["seconds"] = round(fitting + process_time() - started, 1)
-    rows = [
-        {"stage": stage, "source": data.source, "profile": profile, **metrics, **shared}
-        for stage, metrics in scores.items()
-    ]
-    return replace(write_result(results, run, rows, {name: file}), models={name: model})
-
-
-def load_data(location: Any, years: Any = None) -> Split:
-    # A plan's YAML, and papermill, turn pairs into lists.
-    location, years = (tuple(x) if isinstance(x, list) else x for x in (location, years))
-    return weather(location, years)
+    data = location if isinstance(location, Split) else _data_set(location, years).load()
+    options = {"results": results, "device": device, "progress": progress}
+    return carry_out(recipe, _model_of(arm), settings, data, **options)
 
 
 def weather_recipe(
-    seed: int, arm: str, profile: str, settings: Settings | None, samples: int | None, verdict: bool
-) -> dict[str, Any]:
-    """Check and resolve all that decides a run, apart from its data."""
-    require_seed(seed)
-    name, changes = _model_of(arm, settings)
-    if samples is None:
-        samples = SMOKE_SAMPLES if profile == "smoke" else SAMPLES
-    if not isinstance(samples, int | np.integer) or samples < FEWEST_SAMPLES:
-        raise InputError(f"samples must be a whole number from {FEWEST_SAMPLES}, not {samples!r}.")
-    return {
-        "profile": profile,
-        "model": name,
-        "config": resolved_config(name, profile, changes),
-        "samples": samples,
-        "verdict": bool(verdict),
-    }
+    seed: int,
+    arm: Any,
+    profile: str | None,
+    settings: Settings | None,
+    samples: int | None,
+    verdict: bool,
+) -> Run:
+    recipe = model_recipe(_model_of(arm), seed, profile, settings, samples, verdict)
+    if arm not in ARMS:
+        return replace(recipe, experiment="weather")
+    # The label says which arm it is, so that is no change to the paper's recipe.
+    changes = {name: value for name, value in recipe.settings["changes"].items() if name != "arm"}
+    own = {"changes": changes, "raw_only": not ARMS[arm].calibrated}
+    return Run("weather", recipe.labels | {"arm": arm}, recipe.settings | own)
 
 
-def describe_weather(data: Split, settings: dict[str, Any], seed: int, arm: str) -> Run:
-    location = str(data.train.attrs.get("location", data.source))
-    labels = {"location": location, "seed": seed, "arm": arm}
-    return Run("weather", labels, settings)
+def _model_of(arm: Any) -> Any:
+    if not (isinstance(arm, type) or names_code(arm)):
+        require_choice("arm", arm, [*ARMS, *OUR_MODELS])
+    if arm not in ARMS:
+        return arm
+    return {"model": "statd2gan", "arm": arm if ARMS[arm].calibrated else "full_model"}
 
 
-def _model_of(arm: str, settings: Settings | None) -> tuple[str, dict[str, Any]]:
-    require_choice("arm", arm, ALL_ARMS)
-    if arm in BASELINES:
-        return arm, changes_for(arm, settings)
-    trained = "full_model" if arm == "no_calibration" else arm
-    return "statd2gan", changes_for("statd2gan", settings) | {"arm": trained}
+def _data_set(location: Any, years: Any) -> DataSet:
+    return DataSet(weather, location, {"years": years})
+
+
+WEATHER = replace(
+    MODELS, axes=("location", "seed", "arm"), data_set=_data_set, recipe=weather_recipe
+)

@@ -26,7 +26,8 @@ def paired_tests(
 
     Args:
         table: A row for each `location`, `seed` and `arm`, or a Dataset along those dimensions.
-        stage: Which rows to use, if the table holds several stages.
+        stage: Which rows to use, if the table holds several stages. "final" takes the one that each
+            model hands to a user.
         seed: That of the bootstrap.
 
     Returns:
@@ -53,6 +54,20 @@ def paired_tests(
         for arm in differences
     ]
     return tests.join(higher.T.add_prefix("higher_")).sort_values("p_wilcoxon", kind="stable")
+
+
+def told_apart(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with one name for each data set: those that share one get their hash after it."""
+    if not {"location", "data_hash"} <= set(table):
+        return table
+    shared = table.groupby("location")["data_hash"].transform("nunique") > 1
+    rows = zip(table["location"], table["data_hash"], shared, strict=True)
+    names = [with_hash(name, str(hashed)) if mixed else name for name, hashed, mixed in rows]
+    return table.assign(location=names) if shared.any() else table
+
+
+def with_hash(name: str, data_hash: str) -> str:
+    return f"{name} {data_hash[:7]}"
 
 
 def contrasts(rows: pd.DataFrame, metric: str, baseline: str = "full_model") -> pd.DataFrame:
@@ -87,6 +102,7 @@ def paired_differences(
 
 def complete_pairs(rows: pd.DataFrame, metric: str, arm: str, baseline: str) -> pd.DataFrame:
     """Of one stage of an unfinished sweep, the runs of two arms that have their partner."""
+    rows = told_apart(rows)
     both = rows[rows["arm"].isin([baseline, arm]) & rows[metric].notna()]
     return both[both.duplicated(PAIR, keep=False)]
 
@@ -125,10 +141,13 @@ def _one_row_a_run(table: Any, metric: str, stage: str | None) -> pd.DataFrame:
         raise InputError(f"The column {metric!r} does not hold numbers only.")
     if table[[*PAIR, "arm"]].isna().any(axis=None):
         raise InputError("A row of the table has no location, seed or arm.")
+    table = told_apart(table)
     stages = list(map(str, table["stage"].unique())) if "stage" in table else []
+    stages += ["final"] * ("final_stage" in table and "final" not in stages)
     if stage is not None:
         require_choice("stage", stage, stages)
-        table, stages = table[table["stage"] == stage], [stage]
+        wanted = table.get("final_stage", stage) if stage == "final" else stage
+        table, stages = table[table["stage"] == wanted], [stage]
     if (repeated := table.duplicated([*PAIR, "arm"])).any():
         run = _name(*table.loc[repeated, [*PAIR, "arm"]].iloc[0])
         hint = f" Choose one stage of {', '.join(stages)} with stage=." * (len(stages) > 1)

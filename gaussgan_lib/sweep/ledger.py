@@ -1,88 +1,98 @@
-"""A sweep's table: it grows as runs finish, and is enough by itself to resume from."""
+"""A sweep's table. Result files are the record; rows stand in for those that are elsewhere."""
 
 from collections.abc import Sequence
-from io import StringIO
 from pathlib import Path
+from tempfile import gettempdir
+from typing import Any
 
 import pandas as pd
 from filelock import FileLock
 
 from ..errors import InputError
-from ..experiments.identity import Run
+from ..experiments.identity import Run, digest
 from ..experiments.results import read_result, result_path
-from ..experiments.table import SWEEP_TABLE, as_csv, read_csv, stack
-from ..files import whole_file
+from ..experiments.table import as_csv, cells_of, read_cells, stack
+from ..files import escaped, whole_file
 from .jobs import Job
-from .plan import Plan
+
+Rows = dict[str, pd.DataFrame]  # by the key of their run
 
 
 class Ledger:
     """Rows are handled as text, so that adding a run changes no character of the others."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.out = plan.out
-        self.path = plan.table or plan.out / SWEEP_TABLE
-        self.superseded = plan.out / "superseded.csv"
+    def __init__(self, path: Path, out: Path) -> None:
+        self.path, self.out, self.superseded = path, out, out / "superseded.csv"
 
-    def finished(self, jobs: Sequence[Job]) -> dict[str, pd.DataFrame]:
-        """By key, the rows of the jobs that are done, from the table or else from result files."""
-        tables = [table for table in map(_read, (self.superseded, self.path)) if len(table)]
-        in_table = {key: rows for table in tables for key, rows in table.groupby("key")}
-        found = {}
+    def finished(self, jobs: Sequence[Job]) -> Rows:
+        """The rows of the jobs that are done."""
+        in_table, found = _by_key(self.superseded) | _by_key(self.path), {}
         for job in jobs:
-            if job.run is None:
-                continue
-            if len(in_table.get(job.run.key, ())) >= job.fewest_rows:
-                found[job.run.key] = in_table[job.run.key]
+            if len(rows := in_table.get(job.run.key, ())) >= job.fewest_rows:
+                # A spreadsheet may have made 7 of the label 007.
+                labels = {k: escaped(v) for k, v in job.run.labels.items() if isinstance(v, str)}
+                found[job.run.key] = pd.DataFrame(rows).assign(**labels)
             elif result_path(self.out, job.run).exists():
                 found[job.run.key] = self.rows_of(job.run)
         return found
 
+    def published(self, jobs: Sequence[Job]) -> Rows:
+        """The rows of the same runs on the same data and settings, by whichever code."""
+        by_key, found = _by_key(self.path), {}
+        by_request = {_request(rows.iloc[0]): rows for rows in by_key.values()}
+        for job in jobs:
+            run = job.run
+            rows = by_key.get(run.key, by_request.get(_request(run.settings | run.columns), ()))
+            if len(rows) >= job.fewest_rows:
+                found[run.key] = rows
+        return found
+
     def rows_of(self, run: Run) -> pd.DataFrame:
-        return _as_text(StringIO(as_csv(read_result(result_path(self.out, run)).table)))
+        return cells_of(as_csv(read_result(result_path(self.out, run)).table))
 
-    def put(self, runs: Sequence[Run], rows: Sequence[pd.DataFrame]) -> None:
-        """Make `rows` all that the table says of these runs' places in the grid.
+    def put(self, runs: Sequence[Run], rows: Rows, whole_places: bool) -> None:
+        """Enter `rows`. With `whole_places`, they become all that is said of these runs' places.
 
-        Rows from other settings or data move to `superseded.csv`, so they neither pass for
-        current ones nor get lost.
+        Rows from other settings, code or data then move to `superseded.csv`, so they neither
+        pass for current ones nor get lost.
         """
-        # Two sweeps of one plan, such as one for each site, share the table.
-        with FileLock(self.out / "table.lock"):
-            table = _read(self.path)
-            if len(table):
-                here = table["key"].str.split("-").str[0].isin({run.place for run in runs})
-                stale = here & ~table["key"].isin({run.key for run in runs})
-                if stale.any():
-                    self._set_aside(table[stale])
-                table = table[~here]
-            table = stack([table, *rows])
+        # Sweeps of one plan share the table, perhaps from several machines; so may two plans.
+        shared = Path(gettempdir(), f"gaussgan-{digest(str(self.path.resolve()))}.lock")
+        with FileLock(self.out / "table.lock"), FileLock(shared):
+            table, new = _read(self.path), stack(list(rows.values()))
+            replaced = table["key"].isin(new.get("key", []))
+            places = {run.place for run in runs if whole_places}
+            stale = table["key"].str.split("-").str[0].isin(places) & ~replaced
+            if stale.any():
+                older = _read(self.superseded)
+                older = older[~older["key"].isin(table["key"][stale])]
+                _write(stack([older, table[stale]]), self.superseded)
+            table = stack([table[~stale & ~replaced], new])
             if len(table):
                 labels = list(runs[0].labels)
                 _write(table.sort_values(labels, key=_natural, kind="stable"), self.path)
             else:
                 self.path.unlink(missing_ok=True)
 
-    def _set_aside(self, rows: pd.DataFrame) -> None:
-        older = _read(self.superseded)
-        older = older[~older["key"].isin(rows["key"])] if len(older) else older
-        _write(stack([older, rows]), self.superseded)
+
+def _request(row: Any) -> tuple[str, ...]:
+    """What was asked of a run. The rows of a user's notebook tell that by their whole key alone."""
+    place = row["key"].partition("-")[0] if "profile" in row else row["key"]
+    return place, *(row.get(name) or "" for name in ("data_hash", "profile", "changes"))
+
+
+def _by_key(path: Path) -> Rows:
+    return {str(key): rows for key, rows in _read(path).groupby("key")}
 
 
 def _read(path: Path) -> pd.DataFrame:
-    if not path.exists():
-        return pd.DataFrame()
-    table = _as_text(path)
+    table = read_cells(path) if path.exists() else pd.DataFrame({"key": []}, dtype=str)
     if "key" not in table or not table["key"].str.startswith("k").all():
         raise InputError(
             f"{path} is damaged or is not a sweep's table: every row needs its key. "
             "Mend it, or name another table."
         )
     return table
-
-
-def _as_text(source: Path | StringIO) -> pd.DataFrame:
-    return read_csv(source, dtype=str).fillna("")
 
 
 def _write(table: pd.DataFrame, path: Path) -> None:

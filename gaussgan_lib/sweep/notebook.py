@@ -1,12 +1,28 @@
 """What a notebook says, without running it."""
 
 import ast
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
-from ..errors import InputError
+from ..errors import InputError, require_choice
+from ..files import checkout
+from ..source_code import imports_of
+
+
+def find_notebook(name: Path, home: Path) -> Path:
+    """A file beside the plan, or a shipped notebook by its bare name."""
+    file = (home / name.expanduser()).resolve()
+    if name.suffix or file.is_file():
+        return file
+    root = checkout()
+    shipped = root / "notebooks" / "sweep" if root else Path(__file__).with_name("notebooks")
+    require_choice(
+        "shipped notebook", str(name), sorted(one.stem for one in shipped.glob("*.ipynb"))
+    )
+    return shipped / f"{name}.ipynb"
 
 
 def code_cells(notebook: Path) -> list[Any]:
@@ -17,6 +33,16 @@ def code_cells(notebook: Path) -> list[Any]:
     except (AttributeError, ValueError, nbformat.ValidationError) as error:
         raise InputError(f"{notebook} is not a Jupyter notebook.") from error
     return [cell for cell in cells if cell.cell_type == "code"]
+
+
+def notebook_imports(notebook: Path) -> list[str]:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    names: list[str] = []
+    for cell in code_cells(notebook):
+        with suppress(SyntaxError):  # the run will say so
+            names += imports_of(ast.parse(TransformerManager().transform_cell(cell.source)))
+    return names
 
 
 def notebook_parameters(notebook: Path) -> dict[str, Any]:

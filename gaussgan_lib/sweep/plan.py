@@ -1,60 +1,62 @@
 """A sweep's plan: which notebook to run, over which grid, and where."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-import yaml
+from pydantic import Field
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import SafeConstructor
 
 from ..errors import InputError, require_choice
-from .notebook import notebook_parameters
-from .yaml12 import Loader
+from ..experiments.results import published_folder
+from ..settings import changed
+from .notebook import find_notebook, notebook_parameters
 
 MOST_RUNS = 100_000
 SET_BY_THE_SWEEP = ("results", "result_file")
-KEYS: dict[str, tuple[Any, str]] = {
-    "notebook": (str, "a path"),
-    "grid": (dict | list, "names with lists of values"),
-    "parameters": (dict, "names with values"),
-    "table": (str, "a path"),
-    "workers": (int, "a whole number"),
-    "threads": (int, "a whole number"),
-    "timeout": (int, "a whole number of seconds"),
-    "scheduler": (str, "an address"),
-    "slurm": (dict, "names with values"),
-}
+File = Annotated[Path, Field(description="a path")]
+Values = Annotated[dict[str, Any], Field(description="names with values")]
+Device = Annotated[str, Field(pattern=r"^(cpu|cuda(:\d+)?)$", description="cpu, cuda or cuda:1")]
+Grid = Annotated[dict | list, Field(description="names with lists of values")]
 
 
 @dataclass(frozen=True)
-class Plan:
-    """`points` are the grid's, and `parameters` the notebook's own with the plan's on top."""
+class Entries:
+    """The keys of a plan's file; docs/sweeps.md explains them."""
 
-    home: Path
-    notebook: Path
-    points: list[dict[str, Any]]
-    parameters: dict[str, Any]
-    out: Path
-    table: Path | None = None
+    notebook: File = Path("models")
+    grid: Grid = field(default_factory=dict)
+    parameters: Values = field(default_factory=dict)
+    table: File | None = None
+    published: File | None = None
+    device: Device | None = None
     workers: int | None = None
     threads: int = 1
     timeout: int | None = None
+    patience: int | None = None
     scheduler: str | None = None
-    slurm: dict[str, Any] = field(default_factory=dict)
+    slurm: Values = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        for name in ("workers", "threads", "timeout"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise InputError(f"{name} must be at least 1, not {value}.")
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Entries):
+    """Its paths are absolute, and `parameters` are the notebook's own with the plan's on top."""
+
+    home: Path
+    out: File
+    points: list[dict[str, Any]]
 
     def changed(self, **options: Any) -> Self:
         """The plan with those of the command's options that were given."""
         given = {name: value for name, value in options.items() if value is not None}
         for name in given.keys() & {"out", "table"}:
             given[name] = Path(given[name]).expanduser().absolute()
-        return replace(self, **given)
+        return changed(self, given, "option")
 
     def only(self, filters: Sequence[str]) -> Self:
         """The part of the grid that meets every `NAME=VALUE[,VALUE]`."""
@@ -77,6 +79,8 @@ class Plan:
 
 
 def as_text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return str(value.get("name") or as_text(list(value.values())))
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
@@ -84,44 +88,60 @@ def read_plan(path: str | Path) -> Plan:
     """Read and check a plan. The paths in it are relative to its own folder."""
     path = Path(path).expanduser().absolute()
     entries = _read_entries(path)
-    notebook = (path.parent / Path(entries.pop("notebook")).expanduser()).resolve()
+    notebook = find_notebook(entries.notebook, path.parent)
     defaults = notebook_parameters(notebook)
-    points, fixed = _expand(entries.pop("grid")), entries.pop("parameters", {})
+    points, fixed = _expand(entries.grid), entries.parameters
     settable = [name for name in defaults if name not in SET_BY_THE_SWEEP]
     for name in [*points[0], *fixed]:
         require_choice(f"parameter of {notebook.name}", name, settable)
     if both := sorted(points[0].keys() & fixed.keys()):
         raise InputError(f"{path.name} has {both[0]} both in its grid and in its parameters.")
-    if "table" in entries:
-        entries["table"] = path.parent / Path(entries["table"]).expanduser()
-    return Plan(path.parent, notebook, points, defaults | fixed, path.with_suffix(""), **entries)
+    table, published = (
+        file and (path.parent / file.expanduser()).resolve()
+        for file in (entries.table, entries.published)
+    )
+    if table and (table == published or table.parent == published_folder()):
+        table, published = None, table
+    entries = replace(entries, notebook=notebook, table=table, published=published)
+    if "result_file" not in defaults:  # a shipped notebook, whose device is the sweep's
+        entries = replace(entries, device=fixed.pop("device", None) or entries.device)
+    known: dict[str, Any] = vars(entries) | {"parameters": defaults | fixed}
+    return Plan(**known, home=path.parent, out=path.with_suffix(""), points=points)
 
 
-def _read_entries(path: Path) -> dict[str, Any]:
+class _AsTyped(SafeConstructor):
+    """A date, 007 and 2020_01 are names in a grid, so they stay text."""
+
+    def whole_number(self, node: Any) -> int | str:
+        return int(node.value) if re.fullmatch(r"[-+]?(0|[1-9]\d*)", node.value) else node.value
+
+
+_AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.whole_number)
+_AsTyped.add_constructor("tag:yaml.org,2002:timestamp", _AsTyped.construct_yaml_str)
+
+
+def _read_entries(path: Path) -> Entries:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _AsTyped
     try:
-        with path.open("rb") as file:
-            entries = yaml.load(file, Loader)
+        entries = yaml.load(path)
     except OSError as error:
         raise InputError(f"Cannot read the plan {path}: {error.strerror}.") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"The plan is not valid YAML: {' '.join(str(error).split())}") from error
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = f"{error.problem}, in line {mark.line + 1}" if mark else error  # type: ignore[attr-defined]
+        raise InputError(f"The plan is not valid YAML: {' '.join(str(problem).split())}") from error
     if not isinstance(entries, dict):
         raise InputError(f"{path.name} is not a plan, which names a notebook and a grid.")
-    for key in entries:
-        require_choice("plan key", key, KEYS)
-    entries = {key: value for key, value in entries.items() if value is not None}
-    for key, (kind, meaning) in KEYS.items():
-        needed = key in entries or key in ("notebook", "grid")
-        if needed and not isinstance(entries.get(key), kind):
-            raise InputError(f"In {path.name}, {key} must be {meaning}, not {entries.get(key)!r}.")
-    return entries
+    given = {key: value for key, value in entries.items() if value is not None}
+    return changed(Entries(), given, "plan key")
 
 
 def _expand(grids: Any) -> list[dict[str, Any]]:
     """Every combination of a grid's values. A list of grids gives the points of them all."""
     grids = grids if isinstance(grids, list) else [grids]
     if not grids or not all(isinstance(grid, dict) and grid for grid in grids):
-        raise InputError("A grid needs names with lists of values, such as `seed: [1, 2]`.")
+        raise InputError("The grid must be names with lists of values, such as `seed: [1, 2]`.")
     points: list[dict[str, Any]] = []
     for grid in grids:
         if grid.keys() != grids[0].keys():

@@ -2,34 +2,37 @@
 
 import pandas as pd
 
+from ..papers.arms import ARMS
 from ..reproduction.results import checked, final_rows, sources_of
-from ..reproduction.weather import BASELINES
 
-RATIOS = {
-    "ks": "KS",
-    "kendall_mae": "Kendall",
-    "acf_mae": "ACF",
-    "between_sd": "between SD",
-    "step_diff": "hourly change",
-}
-GENERATORS = {"full_model": "statd2gan"} | {name: name for name in BASELINES}
+DISTANCES = {"ks": "KS", "kendall_mae": "Kendall", "acf_mae": "ACF"}
+IN_UNITS = {"between_sd": "between SD", "step_diff": "step change"}
+ROUNDING_ERROR = 1e-9
 
 
 def compare_generators(results: pd.DataFrame) -> pd.DataFrame:
-    """A line for each generator in some weather runs, with its verdicts.
+    """A line for each generator in a table of runs, yours too, with its verdicts.
 
-    The metrics are means over mean floors at the model's final stage, so 1 is like real data.
+    The metrics are multiples of their floors at the model's final stage, so 1 is like real data.
+    Of StatD2GAN's arms, the full model stands for all.
     """
     rows = final_rows(checked(results))
-    by_arm = rows[rows["arm"].isin(GENERATORS)].groupby("arm", sort=False)
-    table = pd.DataFrame.from_dict({GENERATORS[arm]: _line(runs) for arm, runs in by_arm}, "index")
+    rows = rows[(rows["arm"] == "full_model") | ~rows["arm"].isin(ARMS)]
+    if not (rows["arm"] == "statd2gan").any():
+        rows = rows.replace({"arm": {"full_model": "statd2gan"}})
+    lines = {arm: _line(runs) for arm, runs in rows.groupby("arm", sort=False)}
+    table = pd.DataFrame.from_dict(lines, "index")
     return table.rename_axis(columns=f"Data: {sources_of(results)}")
 
 
 def _line(runs: pd.DataFrame) -> dict:
-    mean, verdicts = runs.mean(numeric_only=True), runs["verdict"].value_counts()
+    floors = runs.filter(like="_floor").rename(columns=lambda name: name.removesuffix("_floor"))
+    floors = floors.where(floors > ROUNDING_ERROR)
+    verdicts = runs["verdict"].value_counts()
     return {
         "runs": len(runs),
-        **{head: mean[name] / mean[f"{name}_floor"] for name, head in RATIOS.items()},
+        **{head: runs[name].mean() / floors[name].mean() for name, head in DISTANCES.items()},
+        # Run by run, or the data set with the largest units would decide.
+        **{head: (runs[name] / floors[name]).mean() for name, head in IN_UNITS.items()},
         "verdicts": ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()),
     }

@@ -88,7 +88,11 @@ def spoilt(change):
         (Noise(), {}, "Pass the class itself"),
         (dict, {}, r"needs a method fit\(self, train, seed\)"),
         (type("Bare", (Noise,), {"sample": lambda self, n: 0}), {}, r"sample\(self, count, seed"),
-        (type("Wide", (Noise,), {"__init__": lambda self, width: None}), {}, "the setting width"),
+        (
+            type("Wide", (Noise,), {"__init__": lambda self, width: None}),
+            {},
+            "required argument: 'width'",
+        ),
         ("no_such_module:Noise", {}, "Cannot import .* No module named"),
         ("json.py:Noise", {}, "Leave out the .py"),
         ("json:Noise", {}, "no attribute 'Noise'"),

@@ -61,7 +61,9 @@ def test_other_settings_or_data_make_another_run_and_the_latest_counts(weather, 
     assert first["key"][0] == again["key"][0]
     assert len({table["key"][0] for table in [first, *others]}) == 4
     assert first["ks"][0] != others[0]["ks"][0]
-    assert list(gg.runs.read_results(tmp_path)["key"][::3]) == [others[i]["key"][0] for i in (2, 0)]
+    kept = gg.runs.read_results(tmp_path)
+    assert set(kept["key"]) == {table["key"][0] for table in others}
+    assert kept["location"].nunique() == 2  # the warmer data has the same name, but is other data
 
 
 def test_a_model_is_reused_only_for_the_same_data_settings_and_seed(motion, tmp_path, fits):

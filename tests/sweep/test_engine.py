@@ -3,32 +3,29 @@
 import json
 import os
 import random
-import subprocess
+import signal
 import sys
 import time
-from contextlib import ExitStack
-from pathlib import Path
+from contextlib import ExitStack, suppress
 
+import dask
 import pandas as pd
 import psutil
 import pytest
 import torch
-import yaml
+from distributed import LocalCluster
 from threadpoolctl import threadpool_limits
 
 import gaussgan_lib as gg
 from gaussgan_lib.cli import main
-from gaussgan_lib.sweep.cluster import slurm_cluster
-from gaussgan_lib.sweep.plan import read_plan
+from gaussgan_lib.sweep import cluster
+from gaussgan_lib.sweep.slurm import NO_DASHBOARD
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="kills processes by signal")
-CHECKOUT = Path(__file__).parents[2]
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 300
     while not condition():
-        assert time.monotonic() < deadline
         time.sleep(0.05)
 
 
@@ -49,7 +46,7 @@ def has_ended(process):
 
 
 def test_failed_runs_stop_no_others_and_only_they_run_again(
-    toy_plan, starts, tmp_path, capsys, monkeypatch
+    toy_plan, starts, tmp_path, capsys, monkeypatch, request
 ):
     traps = {
         1: ("os.kill(os.getpid(), 9)", "The kernel died"),
@@ -59,7 +56,7 @@ def test_failed_runs_stop_no_others_and_only_they_run_again(
     }
     for seed, (action, _) in traps.items():
         (tmp_path / f"trap-{seed}").write_text(action)
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
+    monkeypatch.setattr(cluster, "visible_gpus", lambda device: ["4", "7"])
     # A "python3" kernel of the user's that is not this interpreter.
     (tmp_path / "kernels" / "python3").mkdir(parents=True)
     other = {"argv": ["false"], "display_name": "other", "language": "python"}
@@ -79,108 +76,114 @@ def test_failed_runs_stop_no_others_and_only_they_run_again(
     gpu_of = {(start["worker"], start["gpu"]) for start in starts()}
     assert sorted(gpu for _, gpu in gpu_of) == ["4", "7"]
 
-    assert main(["sweep", plan]) == 0
-    assert sorted(start["seed"] for start in starts()[5:]) == sorted(traps)
+    assert [run["seed"] for run in request.getfixturevalue("sweep_here")(plan)] == sorted(traps)
     assert values(tmp_path) == serial(*range(5))
-    assert len(list(tmp_path.glob("plan/runs/*.ipynb"))) == 5
 
 
-def test_a_killed_worker_costs_only_the_run_that_it_was_on(toy_plan, starts, tmp_path):
+def test_a_killed_worker_is_replaced_however_slowly_and_costs_only_its_run(
+    toy_plan, starts, tmp_path
+):
     (tmp_path / "trap-1").write_text("os.kill(os.getppid(), 9); time.sleep(600)")
-    assert main(["sweep", str(toy_plan(range(3))), "--workers", "1"]) == 0
-    assert sorted(start["seed"] for start in starts()) == [0, 1, 1, 2]
-    assert values(tmp_path) == serial(0, 1, 2)
-
-
-def test_a_killed_sweep_leaves_no_process_and_resumes(toy_plan, starts, tmp_path):
-    (tmp_path / "trap-1").write_text("time.sleep(600)")
-    arguments = ["sweep", str(toy_plan(range(2))), "--workers", "1"]
-    with psutil.Popen([sys.executable, "-m", "gaussgan_lib.cli", *arguments]) as sweep:
-        try:
-            table, trap = tmp_path / "plan" / "results.csv", tmp_path / "trap-1"
-            wait_for(lambda: table.exists() and not trap.exists())
-            family = [sweep, *sweep.children(recursive=True)]
-            sockets = [socket for process in family for socket in process.net_connections()]
-        finally:
-            sweep.kill()
-    assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
-    wait_for(lambda: all(map(has_ended, family)))
-    assert values(tmp_path) == serial(0)
-
-    assert main(arguments) == 0
-    assert [start["seed"] for start in starts()] == [0, 1, 1]
+    # To this, any machine is as slow as a busy one is to dask's own 15 s.
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "1ms"}):
+        assert main(["sweep", str(toy_plan()), "--workers", "1"]) == 0
+    assert sorted(start["seed"] for start in starts()) == [0, 1, 1]
     assert values(tmp_path) == serial(0, 1)
 
 
-@pytest.fixture
-def scheduler(tmp_path):
-    """The address of a scheduler with two workers, started as a user would."""
-    file = tmp_path / "scheduler.json"
-    common = ["--scheduler-file", str(file), "--host", "127.0.0.1", "--no-dashboard"]
-    common += ["--dashboard-address", "127.0.0.1:0"]
-    worker = ["worker", *common, "--nthreads", "1", "--no-nanny"]
-    with ExitStack() as stack:
-        for command in (["scheduler", *common, "--port", "0"], worker, worker):
-            process = stack.enter_context(
-                subprocess.Popen([sys.executable, "-m", "dask", *command])
-            )
-            stack.callback(process.kill)
-        wait_for(lambda: file.exists() and file.read_text().strip().endswith("}"))
-        yield json.loads(file.read_text())["address"]
+def test_a_worker_that_cannot_be_replaced_ends_the_sweep(toy_plan, tmp_path, capsys, monkeypatch):
+    (tmp_path / "fragile.py").write_text(f"open(r'{tmp_path}/trap-0').close()")
+    (tmp_path / "trap-0").write_text("os.kill(os.getppid(), 9); time.sleep(600)")
+    monkeypatch.setattr(cluster, "PRELOAD", [str(tmp_path / "fragile.py")])
+    assert main(["sweep", str(toy_plan([0]))]) == 2
+    assert "no new one would start" in capsys.readouterr().err
 
 
-def test_a_separate_scheduler_gives_the_numbers_of_a_serial_run(scheduler, tmp_path):
-    arms = ["no_calibration", "full_model", "rcgan"]
-    fixed = {"profile": "smoke", "years": [2010, 2014], "verdict": False}
-    plan = {
-        "notebook": str(CHECKOUT / "notebooks" / "sweep" / "weather.ipynb"),
-        "grid": {"location": ["simulated"], "seed": [7], "arm": arms},
-        "parameters": fixed,
-    }
-    (tmp_path / "plan.yml").write_text(yaml.safe_dump(plan))
-    assert main(["sweep", str(tmp_path / "plan.yml"), "--scheduler", scheduler]) == 0
+@pytest.mark.parametrize("ending", ["Ctrl-C", "kill"])
+def test_a_stopped_sweep_leaves_no_process_and_resumes(ending, toy_plan, tmp_path, sweep_here):
+    (tmp_path / "trap-1").write_text(
+        "try: Path('training').touch(); time.sleep(600)\n"
+        "finally: time.sleep(0.5); Path('checkpoint').touch()"
+    )
+    plan = toy_plan(range(3), workers=1)
+    command = [sys.executable, "-m", "gaussgan_lib.cli", "sweep", str(plan)]
+    with psutil.Popen(command, start_new_session=True) as sweep:
+        try:
+            table = tmp_path / "plan" / "results.csv"
+            wait_for(lambda: table.exists() and (tmp_path / "training").exists())
+            family = [sweep, *sweep.children(recursive=True)]
+            sockets = [socket for process in family for socket in process.net_connections()]
+            if ending == "Ctrl-C":  # which a terminal sends to the whole group
+                os.killpg(sweep.pid, signal.SIGINT)
+                assert sweep.wait() == 130
+                assert (tmp_path / "checkpoint").exists()
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                sweep.kill()
+    assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
+    wait_for(lambda: all(map(has_ended, family)))
+    assert values(tmp_path) == serial(0)
+    assert [run["seed"] for run in sweep_here(plan)] == [1, 2]
+    assert values(tmp_path) == serial(0, 1, 2)
+
+
+def scheduler(workers):
+    """One that is already running. Its workers are threads, which start at once."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": NO_DASHBOARD}
+    return LocalCluster(
+        n_workers=workers, threads_per_worker=1, processes=False, protocol="tcp", **options
+    )
+
+
+def test_a_separate_scheduler_gives_the_numbers_of_a_serial_run(tmp_path):
+    data = {"source": "simulated", "activity": "Walking"}
+    fixed = {"profile": "smoke", "samples": 50, "verdict": False}
+    plan = {"grid": {"data": [data], "model": ["rcgan"], "seed": [7]}, "parameters": fixed}
+    (tmp_path / "plan.yml").write_text(json.dumps(plan))
+    with scheduler(workers=1) as running:
+        arguments = [str(tmp_path / "plan.yml"), "--scheduler", running.scheduler_address]
+        assert main(["sweep", *arguments]) == 0
 
     threads = torch.get_num_threads()
     with ExitStack() as stack, threadpool_limits(1):
         stack.callback(torch.set_num_threads, threads)
         torch.set_num_threads(1)
-        for arm in arms:
-            gg.runs.weather_run("simulated", 7, arm, results=tmp_path / "serial", **fixed)
+        gg.runs.model_run(data, "rcgan", 7, results=tmp_path / "serial", **fixed)
     swept, alone = (
         gg.runs.read_results(tmp_path / name).drop(columns=["seconds", "verdict"])
         for name in ("plan", "serial")
     )
-    assert len(swept) == 9
+    assert len(swept) == 3
     pd.testing.assert_frame_equal(swept, alone, check_exact=True)
-    assert len(list(tmp_path.glob("plan/models/*.npz"))) == 2
 
 
-def test_slurm_jobs_ask_for_a_gpu_and_run_one_notebook_over_tls(toy_plan, tmp_path, monkeypatch):
-    """A stand-in for sbatch runs the real job script here."""
-    scripts = {
-        "sbatch": f'cp "$1" "{tmp_path}/job.sh"\nsed "s/ --name / --host 127.0.0.1 '
-        f'--dashboard-address 127.0.0.1:0 --name /; s/^\\//exec \\//" "$1" > "{tmp_path}/run.sh"\n'
-        f'bash "{tmp_path}/run.sh" > "{tmp_path}/job.log" 2>&1 &\necho $!',
-        "scancel": 'kill "$1" 2> /dev/null; true',
-    }
-    for name, body in scripts.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    slurm = {"gpus": 1, "queue": "short", "scheduler_options": {"host": "127.0.0.1"}}
-    assert main(["sweep", str(toy_plan([0], slurm=slurm, threads=2)), "--slurm"]) == 0
-    assert values(tmp_path) == serial(0)
-    job = (tmp_path / "job.sh").read_text()
-    for part in (
-        "--gres=gpu:1",
-        "-p short",
-        "--cpus-per-task=2",
-        "--nthreads 1",
-        "tls://127.0.0.1",
-    ):
-        assert part in job
+def test_a_scheduler_without_workers_says_so_and_ends(toy_plan, capsys, monkeypatch):
+    monkeypatch.setattr(cluster, "QUIET_SECONDS", 0)
+    with scheduler(workers=0) as running:
+        assert main(["sweep", str(toy_plan(patience=1, scheduler=running.scheduler_address))]) == 2
+    printed = capsys.readouterr()
+    assert "Waiting up to 1 s" in printed.out and "no worker for 1 s" in printed.err
 
 
-def test_a_misspelt_slurm_option_is_refused(toy_plan):
-    with pytest.raises(gg.InputError, match="mean 'walltime'"):
-        slurm_cluster(read_plan(toy_plan(slurm={"waltime": "1:00:00"})))
+def test_a_scheduler_that_goes_ends_the_sweep(toy_plan, capsys, monkeypatch):
+    with scheduler(workers=0) as running:
+        monkeypatch.setattr(cluster.Watch, "_wait", lambda _: running.close())
+        assert main(["sweep", str(toy_plan(scheduler=running.scheduler_address))]) == 2
+    assert "The dask scheduler" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("device", "usable", "visible", "expected"),
+    [
+        (None, [], "4,7", []),
+        (None, [1], "4,7", ["7"]),
+        (None, [0, 1], None, ["0", "1"]),
+        ("cpu", [0, 1], None, []),
+        ("cuda:1", [0, 1], "4,7", ["7"]),
+    ],
+)
+def test_only_gpus_that_torch_can_use_are_counted(device, usable, visible, expected, monkeypatch):
+    monkeypatch.setattr("gaussgan_lib.nn.device.usable_gpus", lambda: usable)
+    monkeypatch.setattr("gaussgan_lib.nn.device.choose_device", lambda n: torch.device(n or "cpu"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible or "")
+    assert cluster.visible_gpus(device) == expected

@@ -103,7 +103,7 @@ def test_exports_keep_users_text_as_text(results, tmp_path):
 
 def test_the_results_folder_comes_before_the_committed_table(results, tmp_path, monkeypatch):
     committed = tmp_path / "papermill_runs" / "results" / "campaign.csv"
-    monkeypatch.setattr("gaussgan_lib.reproduction.results.project_folder", lambda: tmp_path)
+    monkeypatch.setattr("gaussgan_lib.experiments.results.project_folder", lambda: tmp_path)
     monkeypatch.setenv("GAUSSGAN_RUNS", str(tmp_path))
     with pytest.raises(gg.InputError, match="make run"):
         find_results()

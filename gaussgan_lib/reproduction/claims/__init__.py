@@ -6,10 +6,9 @@ from math import inf
 import pandas as pd
 
 from ...errors import InputError
-from ...experiments.table import ROW_LABELS
 from ...postprocess.stages import STAGES
 from .. import motion
-from ..results import NUMBERS, not_comparable, require_columns, sources_of
+from ..results import NUMBERS, ROW_LABELS, not_comparable, require_columns, sources_of
 from ..table import Table
 from . import gaussian_gans, statd2gan
 from .claim import Claim

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...experiments.table import ROW_LABELS
+from ..results import ROW_LABELS
 from .claim import Claim, Measured, span
 
 RUN = ROW_LABELS["motion"][:3]
