@@ -58,7 +58,7 @@ def step_of(series: xr.DataArray) -> float | None:
     They are read from a coordinate, since an attribute would outlive `series[:, ::2]`.
     """
     if "elapsed" in series.coords and series["elapsed"].size > 1:
-        spans = np.abs(np.diff(series["elapsed"].values))
+        spans = np.abs(np.diff(series["elapsed"].values)).ravel()
         # Later spans differ by rounding, or are gaps.
         return float(spans[np.argmax(spans < 1.5 * spans.min())]) or None
     return series.attrs.get("step_seconds")  # of files that version 0.1 wrote
@@ -94,11 +94,14 @@ def with_step(series: xr.DataArray, seconds: float | None) -> xr.DataArray:
 
 def restarted(sequences: xr.DataArray) -> xr.DataArray:
     """After a slice such as `[:, 6:]`, `start` is again the stamp of the first step."""
-    if "elapsed" not in sequences.coords or not (skipped := sequences["elapsed"].values.min()):
+    if "elapsed" not in sequences.coords:
+        return sequences
+    skipped = sequences["elapsed"].values.min(axis=-1)
+    if not skipped.any():
         return sequences
     if has_starts(sequences):
-        later = sequences["start"].variable + np.timedelta64(round(skipped * 1e6), "us")
-        sequences = sequences.assign_coords(start=later)
+        later = sequences["start"].values + (to_time(skipped) - EPOCH)
+        sequences = sequences.assign_coords(start=("sequence", later))
     return with_step(sequences, step_of(sequences))
 
 

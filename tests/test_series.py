@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import xarray as xr
 
 from gaussgan_lib import InputError
 from gaussgan_lib.series import Schema, as_sequences, labelled, step_of
@@ -84,6 +85,9 @@ def test_a_slice_has_its_own_step_and_start(weather):
     assert every_other["start"][0] == np.datetime64("2010-01-01T06:00")
     assert as_sequences(every_other).identical(every_other)
     assert step_of(weather.train.coarsen(time=3).mean()) == 10800
+    halves = [weather.train[:1, :5], weather.train[:1, 5:10]]
+    joined = as_sequences(xr.concat(halves, "sequence", coords="different", compat="equals"))
+    assert (step_of(joined), joined["start"].dt.hour.values.tolist()) == (3600, [0, 5])
     assert not every_other.attrs.keys() & {"step_seconds"}
     with pytest.raises(InputError, match="synthetic one is 7200"):
         Schema.of(weather.train[:, :81]).match(every_other)

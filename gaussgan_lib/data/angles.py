@@ -29,11 +29,11 @@ def wrapped(samples: xr.DataArray, like: xr.DataArray) -> xr.DataArray:
     result = samples.isel(channel=list(range(count)))
     for cosine, angle in enumerate(_angles(like), count):
         radians = np.arctan2(samples.values[..., angle.index], samples.values[..., cosine])
-        degrees = np.degrees(radians).round(6)
-        is_signed = np.nanmin(like.values[..., angle.index]) < 0
-        result.values[..., angle.index] = angle.from_standard(
-            degrees if is_signed else degrees % 360
-        )
+        real = like.values[..., angle.index]
+        decimals = 6 if (real % 1 > 0).any() else 0  # rounded first, or 359.6 would become 360
+        turned = angle.from_standard(np.degrees(radians)).round(decimals)
+        is_signed = (real < 0).any()
+        result.values[..., angle.index] = turned if is_signed else turned % angle.from_standard(360)
     return result.assign_coords(channel=channels_of(like), units=("channel", units_of(like)))
 
 

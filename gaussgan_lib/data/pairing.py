@@ -117,10 +117,12 @@ def _read_synthetic(synthetic: Any, like: xr.DataArray, options: dict[str, Any])
         is_samples = synthetic.index.nlevels == 2 and not options
     elif isinstance(synthetic, xr.DataArray):
         is_samples = synthetic.ndim == 3 and not {"id", "time"} & set(synthetic.coords)
+    elif isinstance(synthetic, list | tuple):
+        shapes = {np.shape(it) if not isinstance(it, pd.DataFrame) else () for it in synthetic}
+        is_samples = len(shapes) == 1 and len(shapes.pop()) == 2
     else:
-        first = synthetic[0] if isinstance(synthetic, list | tuple) and synthetic else synthetic
-        is_table = isinstance(first, pd.DataFrame | pd.Series | xr.Dataset | dict)
-        is_samples = not (is_files(synthetic) or is_table) and getattr(synthetic, "ndim", 3) >= 3
+        is_table = is_files(synthetic) or isinstance(synthetic, xr.Dataset | dict)
+        is_samples = not is_table and getattr(synthetic, "ndim", 3) >= 3
     if is_samples and "axes" not in options:
         return as_sequences(synthetic, "synthetic data")
     return read(synthetic, **options, like=like)

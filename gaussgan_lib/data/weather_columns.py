@@ -28,7 +28,7 @@ NEEDS = {
 def extra_units(extra: str | Sequence[str], series: xr.DataArray | None = None) -> dict[str, str]:
     """What `extra=` asks for: variables under their own names, or columns of `series`."""
     own, units = {} if series is None else units_by_channel(series), {}
-    for name in [extra] if isinstance(extra, str) else map(str, extra):
+    for name in [extra] if isinstance(extra, str) else map(str, extra or ()):
         if variable := variable_named(name):
             units[variable.name] = variable.unit
         else:
@@ -65,7 +65,7 @@ def eleven_channels(
             f"It has {', '.join(channels[:12])}, which gg.read takes as they are."
         )
     if not quiet:
-        say_left_out(conversion.unused, "Keep them beside the eleven with extra= (--extra).")
+        say_left_out(conversion.unused, "The eleven channels need none; extra= adds further ones.")
     if is_ready:
         return conversion.result()
     base = conversion.result(checked)

@@ -78,6 +78,11 @@ def test_synthetic_windows_set_the_length_but_a_long_ensemble_is_cut():
     assert windows_like(series, data).shape == (250, 24, 1)
 
 
+def test_a_list_of_unequal_sequences_is_cut():
+    data = gg.split(counting(), length=24)
+    assert windows_of([np.ones((30, 1)), np.ones((50, 1))], data).shape == (3, 24, 1)
+
+
 def test_a_split_takes_no_other_length():
     with pytest.raises(gg.InputError, match="chosen already"):
         pair(gg.split(counting()), counting(), length=48)

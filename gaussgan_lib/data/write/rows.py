@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...series import channels_of, step_of
+from ...series import channels_of, restarted, step_of
 from ..calendar_columns import CALENDAR, calendar_values
 from ..layout import NUMERIC_DATES, Layout
 from ..model_calendars import CLOCK_UNITS, model_clock
@@ -28,7 +28,7 @@ def times_of(series: xr.DataArray, layout: Layout) -> np.ndarray:
     if "time" in series.coords:
         time = series["time"].values
     elif "start" in series.coords and step:
-        time = later(series["start"].values[:, None], steps, step)
+        time = later(restarted(series)["start"].values[:, None], steps, step)
     elif isinstance(layout.first, str) and step:
         first = pd.Timestamp(layout.first)
         if steps_a_day(step):  # windows start at the first step after midnight UTC
