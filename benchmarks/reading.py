@@ -2,8 +2,8 @@
 
     python benchmarks/reading.py [ROWS]
 
-Both are told the separator, decimal mark and date format, and check nothing. The ratio is to the
-faster of the two. Times are CPU seconds, summed over threads.
+Both are told the separator, decimal mark and date format, and check nothing. Times are CPU seconds,
+summed over threads: the least of five turns each.
 """
 
 import sys
@@ -21,20 +21,19 @@ import gaussgan_lib as gg
 
 PLAIN = {"sep": ",", "decimal": ".", "date_format": "%Y-%m-%d %H:%M:%S"}
 GERMAN = {"sep": ";", "decimal": ",", "date_format": "%d.%m.%Y %H:%M"}
+OFFSETS = PLAIN | {"date_format": "%Y-%m-%d %H:%M:%S%z"}
+TURNS = 5
 
 
-def cpu_seconds(job, repeats=2):
-    spent = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        spent.append(time.process_time() - start)
-    return min(spent)
+def cpu_seconds(job):
+    start = time.process_time()
+    job()
+    return time.process_time() - start
 
 
 def compare(task, *jobs):
-    ours, *peers = seconds = [cpu_seconds(job) for job in jobs]
-    cells = [task, *(f"{it:.2f} s" for it in seconds), f"{ours / min(peers):.1f}"]
+    seconds = np.min([list(map(cpu_seconds, jobs)) for _ in range(TURNS)], axis=0)
+    cells = [task, *(f"{it:.3f}" for it in seconds), f"{seconds[0] / seconds[1]:.2f}"]
     print("|", " | ".join(cells), "|", flush=True)
 
 
@@ -57,19 +56,22 @@ def main(rows, folder):
     table = simulated(rows, 7)
     sequences = table.set_axis(pd.Index(np.arange(rows) // 100, name="id"))
     print(f"{rows:,} rows of 7 channels\n")
-    print("| Task | gaussgan | pandas | pyarrow | Ratio |\n|---|---|---|---|---|")
+    print("| Task | gaussgan | pandas | pyarrow | Ratio to pandas |\n|---|---|---|---|---|")
     path = folder / "table.csv"
     for task, frame, dialect in [
         ("CSV", table, PLAIN),
         ("CSV with semicolons, decimal commas and day-first dates", table, GERMAN),
+        ("CSV with offsets", table.tz_localize("UTC").tz_convert("Etc/GMT-1"), OFFSETS),
+        ("CSV without a time", table.reset_index(drop=True).set_index("meter_0"), PLAIN),
         ("CSV of sequences with an id", sequences, PLAIN),
         ("CSV of as many values in 900 channels", simulated(rows * 7 // 900, 900), PLAIN),
     ]:
         frame.to_csv(path, **dialect)
+        is_dated = frame.index.name == "time"
         compare(
             f"Read {task}",
             partial(gg.read, path),
-            partial(pd.read_csv, path, index_col=0, parse_dates=frame is not sequences, **dialect),
+            partial(pd.read_csv, path, index_col=0, parse_dates=is_dated, **dialect),
             partial(read_with_pyarrow, path, **dialect),
         )
     compare(

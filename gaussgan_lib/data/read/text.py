@@ -3,7 +3,9 @@
 import csv
 import re
 import warnings
+from itertools import islice
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +20,14 @@ from .options import NoData, Options, Table
 from .providers import open_meteo_preamble
 
 SEPARATORS = ";\t|,"
-HEAD_CHARACTERS, HEAD_LINES = 10**6, 400
+# The top of a file that is looked at: fewer lines serve where they are very long.
+HEAD_CHARACTERS, USUAL_HEAD, FEWEST_LINES, MOST_LINES = 10**6, 10**5, 20, 400
+# A quoted cell may hold one line break, as headers from spreadsheets do. A stray quote holds none.
+LINE = re.compile(r'^(?:[^\n"]*+(?:"[^\n"]*+(?:\n[^\n"]*+)?"[^\n"]*+)*+\n|[^\n]*+\n)', re.MULTILINE)
 
 
 def read_text(path: Path, options: Options) -> Table:
-    lines, line_ends = _first_lines(path, options.encoding)
+    lines = _first_lines(path, options.encoding)
     separator, rows = _split(lines)
     names, units, first = find_header(rows)
     width = max(usual_width(rows), len(names))
@@ -32,17 +37,15 @@ def read_text(path: Path, options: Options) -> Table:
     decimal = _decimal(pd.Series(cells, dtype=str), separator, options)
     # Until a cell shows the mark, 1.234 between semicolons may be over a thousand: it stays text.
     is_open = decimal is None and separator == ";"
-    with warnings.catch_warnings():
+    with _opened(path, options.encoding) as file, warnings.catch_warnings():
+        for _ in range("".join(lines[:first]).count("\n")):
+            file.readline()
         # pandas only warns when it cuts off the surplus fields of a row.
         warnings.simplefilter("error", pd.errors.ParserWarning)
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         frame = pd.read_csv(
-            path,
-            encoding=options.encoding.replace("utf-8-sig", "utf-8"),  # it skips the mark itself
-            compression=None,
-            lineterminator="\r" if line_ends == "\r" and separator != " " else None,
+            file,
             sep=r"\s+" if separator == " " else separator,
-            skiprows=first,
             names=range(width),
             index_col=False,
             decimal=";" if is_open else decimal or ".",
@@ -52,40 +55,50 @@ def read_text(path: Path, options: Options) -> Table:
             keep_default_na=False,
         )
     if is_open:
-        text = frame.select_dtypes(exclude="number").melt()["value"]
-        decimal = _decimal(text.astype(str).str.strip(), separator, options)
+        text = frame.select_dtypes(exclude="number").to_numpy().ravel()
+        decimal = _decimal(pd.Series(text).dropna().astype(str), separator, options)
     frame.columns = _aligned(names or unnamed_channels(width), frame)
     layout = Layout(separator=separator, decimal=decimal or ".", units_row=bool(units))
     table = Table(frame, dict(zip(names, units, strict=False)), layout, decimal)
     return open_meteo_preamble(table, rows[:first])
 
 
-def _first_lines(path: Path, encoding: str) -> tuple[list[str], object]:
+def _first_lines(path: Path, encoding: str) -> list[str]:
     with path.open(encoding=encoding) as file:
-        head, line_ends = file.read(HEAD_CHARACTERS), file.newlines
+        head = file.read(HEAD_CHARACTERS)
     if "\0" in head:
         raise InputError("It is not CSV, Parquet, netCDF, npy, npz, EPW or Open-Meteo JSON.")
     if not head.strip():
         raise NoData("It is empty.")
-    lines = head.rstrip().split("\n", HEAD_LINES)
-    lines = lines[:-1] if len(head) == HEAD_CHARACTERS else lines[:HEAD_LINES]
-    if not lines:
+    found = LINE.finditer(head if len(head) == HEAD_CHARACTERS else head + "\n")
+    lines = [line[0] for line in islice(found, FEWEST_LINES)]
+    more = min(MOST_LINES, USUAL_HEAD // max(map(len, lines), default=1))
+    lines += [line[0] for line in islice(found, more)]
+    if not "".join(lines).strip():
         raise InputError("Its first line has no end.")
-    # Fewer serve where they are very long.
-    return [f"{line}\n" for line in lines[: 20 + 10**5 // (1 + len(lines[-1]))]], line_ends
+    return lines
+
+
+def _opened(path: Path, encoding: str) -> IO[Any]:
+    """pandas is quicker with bytes, but needs Python to decode others and to mend old line ends."""
+    with path.open("rb") as file:
+        is_plain = encoding == "utf-8-sig" and not re.search(rb"\r[^\n]", file.read(USUAL_HEAD))
+    return path.open("rb") if is_plain else path.open(encoding=encoding)
 
 
 def _split(lines: list[str]) -> tuple[str, list[Row]]:
-    for separator in (_sniff(lines), " "):
+    for separator in dict.fromkeys([_sniff(lines), ",", " "]):
         rows = _rows(lines, separator)
         if usual_width(rows) > 1 and not _is_one_column(rows, separator):
             return separator, rows
     # A single column: any separator serves that does not cut its decimal commas.
-    return ";" if "," in "".join(lines[len(lines) // 2 :]) else ",", _rows(lines, ";")
+    return ";" if re.search(r"\d,\d", "".join(lines)) else ",", _rows(lines, ";")
 
 
 def _sniff(lines: list[str]) -> str:
-    sample = "".join(lines[len(lines) // 2 :][:10])  # well below any title
+    filled = [line for line in lines if line.strip()]
+    sample = "".join(filled[len(filled) // 2 :][:10])  # well below any title
+    sample = sample.replace(", ", " ")  # CleverCSV would cut "Jan 5, 2024;1,5" at its commas
     found = [separator for separator in SEPARATORS if separator in sample]
     if len(found) < 2:
         return "".join(found) or ","
@@ -96,13 +109,13 @@ def _sniff(lines: list[str]) -> str:
 
 
 def _rows(lines: list[str], separator: str) -> list[Row]:
-    lines = [line.strip() for line in lines] if separator == " " else lines
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    lines = [line.strip() if separator == " " else line.rstrip("\n") for line in lines]
+    return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
 
 
 def _is_one_column(rows: list[Row], separator: str) -> bool:
     """Whether one name stands over values like 12,5, which every sniffer takes for two columns."""
-    rows = [row for row in rows if any(row)]
+    rows = [row for row in rows if "".join(row).strip()]
     fits = [bool(re.fullmatch(r"[-+]?[\d.]+([, ]\d+)?\s*", separator.join(row))) for row in rows]
     first = fits.index(True) if any(fits) else 0
     return first > 0 and len(rows[first - 1]) == 1 and all(fits[first:])

@@ -76,6 +76,11 @@ AS_PEOPLE_SAVE = {
         form: TABLE.to_csv(date_format=form)
         for form in ("%H:%M %d/%m/%Y", "%a %d/%m/%Y %H:%M", "%A, %d %B %Y %H:%M", "%Y%m%dT%H%M%S")
     },
+    "commas in dates and numbers": TABLE.to_csv(
+        sep=";", decimal=",", date_format="%b %d, %Y %H:%M"
+    ),
+    "title that opens a quote": with_rows(CLEAN, above=['"Readings']),
+    "semicolons in every remark": TABLE.assign(note=[f"a;{it}" for it in "bcdefg"]).to_csv(),
     "a currency below the names": with_rows(HEADER, ",€,$", *ROWS),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
