@@ -47,6 +47,11 @@ def test_unequal_sequences_and_odd_names_come_back(tmp_path, name):
     assert gg.read(gg.write(sequences, tmp_path / name)).equals(sequences)
 
 
+def test_parquet_keeps_units_that_the_headers_lack(saved, tmp_path):
+    record = gg.read(saved("a,b\nkW,°C\n1,2\n3,4\n"))
+    assert list(gg.read(gg.write(record, tmp_path / "a.parquet"))["units"]) == ["kW", "°C"]
+
+
 def test_sequences_in_netcdf_keep_a_time_axis_of_any_name(tmp_path):
     table = pd.DataFrame({"subject": list("aaabbb"), "seconds": [0, 0.5, 1] * 2, "x": 1.0})
     path = gg.write(np.ones((3, 4, 1)), tmp_path / "out.nc", like=table)

@@ -39,7 +39,7 @@ def assemble(rows: Tidy, options: Options) -> xr.DataArray:
     if time is not None and not _is_dates(time):
         layout.step = count_steps(time)[1]
     record = labelled(values, channels, list(layout.units.values()), layout=layout.to_json())
-    return record if time is None else record.assign_coords(time=time)
+    return record if time is None else record.assign_coords(time=pd.Index(time, copy=False))
 
 
 def _is_dates(time: np.ndarray) -> bool:

@@ -45,8 +45,15 @@ def tidy(table: Table, options: Options) -> Tidy:
     if (time := find_time(table, free, asked, list(labels.values()), options)) is not None:
         keys["time"] = time
     measured = chosen or [it for it in free if it not in layout.time and _is_measured(table, it)]
-    values = _channel_values(table, measured, bool(chosen), has_keys=not keys.empty)
-    _describe(table, values.columns.tolist())
+    kinds = {header: dtype.kind for header, dtype in table.frame.dtypes.items()}
+    channels = [
+        header
+        for header in measured
+        if kinds[header] in "biuf" or _holds_numbers(table, header, bool(chosen), not keys.empty)
+    ]
+    _describe(table, channels)
+    layout.integers = [table.names[header] for header in channels if kinds[header] in "iu"]
+    values = table.frame[channels]
     if time is not None and time.hasnans:
         values, keys = values[time.notna()], keys[time.notna()]
     if len(empty_rows) and time is None and not options.consecutive:
@@ -67,23 +74,23 @@ def _is_measured(table: Table, header: str) -> bool:
     return not (name in FACTS and _keep_if_constant(table, header))
 
 
-def _channel_values(table: Table, wanted: list[str], chosen: bool, has_keys: bool) -> pd.DataFrame:
-    """Those of the `wanted` columns that hold no text, as numbers."""
-    values = table.frame[wanted]
-    for header, dtype in values.dtypes.items():
-        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
-            continue
-        column = values[header]
-        if not is_time_text(column) and (numbers := to_numbers(column, table.decimal)) is not None:
-            values = values.assign(**{header: numbers})
-            continue
-        if chosen:
-            raise InputError(f"Column {header!r} holds no numbers.")
-        if not _keep_if_constant(table, header):
-            _require_no_label(column, has_keys)
-            table.leave_out(header, "holds no numbers")
-        values = values.drop(columns=header)
-    return values
+def _holds_numbers(table: Table, header: str, is_chosen: bool, has_keys: bool) -> bool:
+    """Turn a column of text into numbers. Else it is carried as a constant, or left out."""
+    column = table.frame[header]
+    if not is_time_text(column) and (numbers := to_numbers(column, table.decimal)) is not None:
+        table.frame[header] = numbers
+        return True
+    if is_chosen:
+        raise InputError(f"Column {header!r} holds no numbers.")
+    if _keep_if_constant(table, header):
+        return False
+    if not has_keys and column.notna().all() and (column == column.shift()).mean() > 0.75:
+        raise InputError(
+            f"Column {header!r} seems to mark separate sequences. Name it with id= (--id), "
+            "or choose the channels with columns= (--columns) if the rows are one record."
+        )
+    table.leave_out(header, "holds no numbers")
+    return False
 
 
 def _keep_if_constant(table: Table, header: str) -> bool:
@@ -93,14 +100,6 @@ def _keep_if_constant(table: Table, header: str) -> bool:
     return is_constant
 
 
-def _require_no_label(column: pd.Series, has_keys: bool) -> None:
-    if not has_keys and column.notna().all() and (column == column.shift()).mean() > 0.75:
-        raise InputError(
-            f"Column {column.name!r} seems to mark separate sequences. Name it with id= (--id), "
-            "or choose the channels with columns= (--columns) if the rows are one record."
-        )
-
-
 def _describe(table: Table, channels: list[str]) -> None:
     """Complete the layout, given the headers of the channels."""
     layout, names = table.layout, table.names
@@ -108,8 +107,6 @@ def _describe(table: Table, channels: list[str]) -> None:
         raise InputError(f"It has no column of numbers to use, among {list(names)[:10]}.")
     layout.channels = {names[header]: header for header in channels}
     layout.units = {names[header]: table.units[header] for header in channels}
-    dtypes = table.frame.dtypes[channels]
-    layout.integers = [names[header] for header, dtype in dtypes.items() if dtype.kind in "iu"]
     kept = {layout.id, layout.group, *layout.time, *channels, *layout.constants}
     layout.headers = [header for header in names if header in kept]
     facts = {names[header]: value for header, value in layout.constants.items()}

@@ -1,5 +1,6 @@
 """pandas objects and Parquet files."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -13,10 +14,13 @@ from .options import Options, Table
 def read_parquet(path: Path, options: Options) -> Table:
     from pyarrow import parquet
 
-    about = parquet.read_metadata(path)
-    require_size(about.num_rows * about.num_columns, 1)
+    with parquet.ParquetFile(path) as file:
+        require_size(file.metadata.num_rows * file.metadata.num_columns, 1)
+        table = file.read(use_threads=False)
     # Left in Arrow's memory, the columns are copied only once, into the record.
-    return from_pandas(pd.read_parquet(path, to_pandas_kwargs={"split_blocks": True}))
+    frame = table.to_pandas(split_blocks=True, use_threads=False)
+    frame.attrs = json.loads((table.schema.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
+    return from_pandas(frame)
 
 
 def from_pandas(data: pd.DataFrame | pd.Series) -> Table:

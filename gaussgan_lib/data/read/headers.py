@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 
 from ...errors import InputError
@@ -50,14 +49,15 @@ def remove_clutter(table: Table, options: Options) -> pd.Index:
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"Two columns are named {twice!r}. Give each a name of its own.")
-    is_filled = frame.iloc[:, :1].notna().to_numpy().any(axis=1)
-    if not is_filled.all():
-        is_filled = frame.notna().to_numpy().any(axis=1)
-    rows = np.flatnonzero(is_filled)
-    if len(rows) and any(SUMMARY.fullmatch(str(cell).strip()) for cell in frame.iloc[rows[-1]]):
+    empty = frame.index[:0]
+    if frame.empty or frame.iloc[:, 0].hasnans:
+        is_empty = frame.isna().all(axis=1)
+        frame, empty = frame[~is_empty], frame.index[is_empty]
+    text = [header for header, dtype in frame.dtypes.items() if dtype.kind == "O"]
+    if len(frame) and any(SUMMARY.fullmatch(str(frame[it].iloc[-1]).strip()) for it in text):
         table.notes.append("The last row is a total, and is left out.")
-        rows = rows[:-1]
-    if not len(rows):
+        frame = frame.iloc[:-1]
+    if frame.empty:
         raise NoData("It has no rows of data.")
-    table.frame = frame if len(rows) == len(frame) else frame.iloc[rows]
-    return pd.Index(rows[0] + np.flatnonzero(~is_filled[rows[0] : rows[-1]]))
+    table.frame = frame
+    return empty[(frame.index[0] < empty) & (empty < frame.index[-1])]

@@ -28,7 +28,8 @@ def decimal_mark(cells: pd.Series, given: str | None, doubt: str | None) -> str 
 
     With neither, a number such as 1,234 is refused if its mark is the one in `doubt`.
     """
-    cells = cells[cells.str.contains(r"[.,]\d|\d[.,]")].str.strip()
+    cells = cells.str.strip()
+    cells = cells[cells != "."]  # a missing value
     points, commas = (cells.str.fullmatch(WRITTEN_WITH[mark]).sum() for mark in ".,")
     if points != commas:
         return "." if points > commas else ","

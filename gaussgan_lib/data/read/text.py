@@ -5,6 +5,7 @@ import re
 import warnings
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 from typing import IO, Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from .providers import open_meteo_preamble
 
 SEPARATORS = ";\t|,"
 # The top of a file that is looked at: fewer lines serve where they are very long.
-HEAD_CHARACTERS, USUAL_HEAD, FEWEST_LINES, MOST_LINES = 10**6, 10**5, 20, 400
+HEAD_CHARACTERS, USUAL_HEAD, FEWEST_LINES, MOST_LINES = 10**6, 10**5, 10, 400
 # A quoted cell may hold one line break, as headers from spreadsheets do. A stray quote holds none.
 LINE = re.compile(r'^(?:[^\n"]*+(?:"[^\n"]*+(?:\n[^\n"]*+)?"[^\n"]*+)*+\n|[^\n]*+\n)', re.MULTILINE)
 
@@ -72,11 +73,10 @@ def _first_lines(path: Path, encoding: str) -> list[str]:
         raise NoData("It is empty.")
     found = LINE.finditer(head if len(head) == HEAD_CHARACTERS else head + "\n")
     lines = [line[0] for line in islice(found, FEWEST_LINES)]
-    more = min(MOST_LINES, USUAL_HEAD // max(map(len, lines), default=1))
-    lines += [line[0] for line in islice(found, more)]
-    if not "".join(lines).strip():
+    if not lines:
         raise InputError("Its first line has no end.")
-    return lines
+    more = min(MOST_LINES, USUAL_HEAD // median_low(map(len, lines)))
+    return lines + [line[0] for line in islice(found, more)]
 
 
 def _opened(path: Path, encoding: str) -> IO[Any]:

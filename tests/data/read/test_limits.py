@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from pyarrow import parquet
 
 import gaussgan_lib as gg
 from gaussgan_lib.data import limits
@@ -61,8 +62,8 @@ def test_long_and_wide_tables_are_refused_before_they_are_parsed(saved, monkeypa
     gg.write(np.ones((600, 2)), tmp_path / "long.parquet")
     for module in (limits, text):
         monkeypatch.setattr(module, "MOST_VALUES", 1000)
-    for reader in ("read_csv", "read_parquet"):
-        monkeypatch.delattr(text.pd, reader)
+    monkeypatch.delattr(text.pd, "read_csv")
+    monkeypatch.delattr(parquet.ParquetFile, "read")
     for path in (saved("1,2\n" * 600), saved("1," * 2000, "wide.csv"), tmp_path / "long.parquet"):
         with pytest.raises(gg.InputError, match="the limit is 1,000"):
             gg.read(path)

@@ -88,3 +88,4 @@ def test_environment_canadas_months_are_one_record_of_weather(saved, tmp_path, c
     record = gg.read(tmp_path)
     assert (record.shape, point_of(record)) == ((len(time), 6), (51.26, -102.46))
     assert len(caplog.messages) == 2  # the clock and the flag
+    assert gg.weather(record).train.sel(channel="wind_speed").values == pytest.approx(10)
