@@ -7,6 +7,7 @@ dependencies:
   - python=3.12
   - pytorch-cpu>=2.9 # pytorch-gpu for CUDA
   - cdsapi>=0.7.7
+  - cftime
   - cryptography
   - dask-jobqueue
   - distributed

@@ -77,6 +77,11 @@ def zone_of(series: xr.DataArray) -> str | None:
     return (Layout.of(series) or Layout()).timezone
 
 
+def calendar_of(series: xr.DataArray) -> str | None:
+    """The calendar of a climate model's file."""
+    return (Layout.of(series) or Layout()).calendar
+
+
 def local_time(series: xr.DataArray, stamps: np.ndarray) -> np.ndarray:
     """What the clocks in the zone of `series` showed at these UTC stamps, of any shape."""
     local = Layout(timezone=zone_of(series)).local(pd.Series(np.ravel(stamps)))

@@ -6,10 +6,9 @@ import xarray as xr
 
 from ..errors import InputError
 from ..series import JITTER, channels_of, with_step
-from .layout import Layout
-from .model_calendars import model_clock
+from .layout import calendar_of
+from .model_calendars import DAY, from_clock, model_clock, to_clock
 
-DAY = 86_400
 MONTH = 30.436875 * DAY  # the `step_seconds` of monthly data
 
 
@@ -70,7 +69,7 @@ def on_grid(record: xr.DataArray) -> xr.DataArray:
     time = record["time"].values
     if time.dtype.kind not in "Mmiuf" or len(time) < 2:
         return record.assign_coords(position=("time", np.arange(len(time))))
-    steps, step = count_steps(time, calendar=(Layout.of(record) or Layout()).calendar)
+    steps, step = count_steps(time, calendar=calendar_of(record))
     position = np.concatenate([[0], np.cumsum(steps)])
     if is_dated(record):
         position += steps_since_midnight(time[0], step)
@@ -90,10 +89,14 @@ def steps_a_day(step_seconds: float | None) -> int | None:
     return None
 
 
-def later(start: np.ndarray, steps: np.ndarray, step_seconds: float) -> np.ndarray:
+def later(
+    start: np.ndarray, steps: np.ndarray, step_seconds: float, calendar: str | None = None
+) -> np.ndarray:
     """The stamps that lie `steps` after `start`. Months keep their day, or their last one."""
     months = step_seconds / MONTH
     if months < 1 or abs(months - round(months)) > 1e-9:
+        if calendar:
+            return from_clock(to_clock(start, calendar) + steps * step_seconds, calendar)
         return start + np.rint(steps * step_seconds * 1e6).astype("timedelta64[us]")
     own, day = start.astype("datetime64[M]"), np.timedelta64(1, "D")
     one, clock = np.timedelta64(1, "M"), (start - own) % day

@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import InputError
 from ..series import channels_of, labelled, restarted, step_of, units_of, with_step
+from .layout import calendar_of
 from .limits import require_size
 from .steps import is_dated, later, on_grid, steps_a_day, steps_since_midnight
 
@@ -69,7 +70,7 @@ def cut_each(sequences: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     }
     coords = {"record": number, **own, "position": offset + own.get("position", 0)}
     if start is not None and step:
-        coords["start"] = later(start[number], offset, step)
+        coords["start"] = later(start[number], offset, step, calendar_of(sequences))
     return windows.assign_coords({name: ("sequence", values) for name, values in coords.items()})
 
 

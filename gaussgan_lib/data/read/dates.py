@@ -17,6 +17,7 @@ SHORT_DATE = re.compile(
     r"(?<![\d./:-])\d\d?(?P<mark>[./-]| (?=[A-Z]))(?:\d\d?|(?P<name>[A-Za-z]{3}))(?P=mark)"
     r"\d\d(?P<century>\d\d)?(?![\d:])"
 )
+MODEL_DATE = re.compile(r"^0\d{3}-\d\d-\d\d|^\d{4}-02-(29|30)")
 WEEKDAY = re.compile(r"(Mon|Tue|Wed|Thu|Fri|Sat|Sun)([a-z]*day)?")
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "%d %m %y", "%m %d %y", "%y %m %d"
 MOST_SPELLINGS = 4  # in one column; spreadsheets drop the clock at midnight, for one
@@ -24,9 +25,9 @@ MOST_SPELLINGS = 4  # in one column; spreadsheets drop the clock at midnight, fo
 
 def guess_format(stamp: str, order: str = DAY_FIRST) -> str | None:
     """The strftime format of a stamp, or None if it is no date."""
-    # pandas cannot guess from short dates or a 12-hour clock, so it is shown plain stand-ins.
-    probe, date = stamp.replace(" 24:", " 00:"), SHORT_DATE.search(stamp)
-    if date:
+    # pandas cannot guess from short or unreal dates or a 12-hour clock, so it is shown stand-ins.
+    probe = MODEL_DATE.sub("2001-11-23", stamp).replace(" 24:", " 00:")
+    if date := SHORT_DATE.search(stamp):
         probe = WEEKDAY.sub(lambda it: "Friday" if it[2] else "Fri", probe)
         probe = probe.replace(date[0], "2001-11-23", 1)
     probe = re.sub(r"\d{1,2}(:[\d:.]+ ?)[AaPp][Mm]", r"09\1AM", probe)

@@ -51,8 +51,7 @@ def find_time(
         clock = next((it for it in free if kinds[it] == "O" and _holds_clock(frame[it])), None)
         time = _from_dates(table, date, clock, options)
     elif not asked and {"year", "month"} <= set(parts):
-        layout.time |= {header: PARTS[part] for part, header in parts.items()}
-        time = pd.to_datetime({"day": 1} | {it: table.complete(parts[it]) for it in parts})
+        time = _from_parts(table, parts)
     else:
         time = _from_numbers(table, candidates, kinds, bool(asked))
     if time is None or time.dtype.kind != "M":
@@ -130,7 +129,7 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
         if not (clock and (column == column.dt.normalize()).all()):
             return column
         column = column.dt.strftime("%Y-%m-%d")
-    elif isinstance(column.iloc[0], cftime.datetime) or layout.calendar in ("360_day", "all_leap"):
+    elif isinstance(column.iloc[0], cftime.datetime) or layout.calendar not in (None, "noleap"):
         return _from_model_dates(column, table)
     clock = None if ":" in _first(column) else clock
     if clock:
@@ -142,6 +141,15 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
     if clock:
         layout.time[date], layout.time[clock] = re.split(r" (?=%[HI])", form, maxsplit=1)
     return time
+
+
+def _from_parts(table: Table, parts: dict[str, str]) -> pd.Series:
+    table.layout.time |= {header: PARTS[part] for part, header in parts.items()}
+    rows = pd.DataFrame({"day": 1} | {part: table.complete(it) for part, it in parts.items()})
+    if not (calendar := table.layout.calendar):
+        return pd.to_datetime(rows)
+    dates = [cftime.datetime(**it, calendar=calendar) for it in rows.astype(int).to_dict("records")]
+    return pd.Series(from_cftime(dates), rows.index)
 
 
 def _from_model_dates(column: pd.Series, table: Table) -> pd.Series:

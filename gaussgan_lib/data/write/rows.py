@@ -11,7 +11,7 @@ import xarray as xr
 
 from ...series import channels_of, restarted, step_of
 from ..calendar_columns import CALENDAR, calendar_values
-from ..layout import NUMERIC_DATES, Layout
+from ..layout import NUMERIC_DATES, Layout, calendar_of
 from ..model_calendars import CLOCK_UNITS, model_clock
 from ..steps import later, steps_a_day
 from ..windows import lengths_of
@@ -28,7 +28,7 @@ def times_of(series: xr.DataArray, layout: Layout) -> np.ndarray:
     if "time" in series.coords:
         time = series["time"].values
     elif "start" in series.coords and step:
-        time = later(restarted(series)["start"].values[:, None], steps, step)
+        time = later(restarted(series)["start"].values[:, None], steps, step, calendar_of(series))
     elif isinstance(layout.first, str) and step:
         first = pd.Timestamp(layout.first)
         if steps_a_day(step):  # windows start at the first step after midnight UTC
@@ -72,9 +72,13 @@ def to_frame(series: xr.DataArray, layout: Layout, as_text: bool) -> pd.DataFram
         is_kept_whole = not as_text and header == layout.stamp_header and "%" in form
         is_plain = time.dtype.kind != "M" or form in ("native", "number") or is_kept_whole
         columns[header] = time if is_plain else _format(time, form)
-    if clock is not None and layout.stamp_header:  # 30 February is written as such
+    if clock is not None:  # 30 February is written as such
         dates = cftime.num2date(clock, CLOCK_UNITS, str(layout.calendar))
-        columns[layout.stamp_header] = dates.astype(str)
+        for header, form in layout.time.items():
+            if form == "native" or "%" in form:
+                columns[header] = [
+                    str(it) if form == "native" else it.strftime(form) for it in dates
+                ]
     return pd.DataFrame({header: columns[header] for header in layout.headers}, copy=False)
 
 

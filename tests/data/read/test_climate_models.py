@@ -53,9 +53,24 @@ def test_a_day_that_the_model_lost_is_still_a_gap():
     assert np.flatnonzero(np.diff(on_grid(record)["position"]) - 1).tolist() == [57]
 
 
-def test_members_of_an_ensemble_have_no_gaps():
+def test_members_of_an_ensemble_have_no_gaps_and_keep_their_seasons(tmp_path):
     sequences = gg.read(run("360_day").expand_dims(run=[1, 2]))
     assert sequences.shape == (2, 2200, 1) and sequences.notnull().all()
+    windows = gg.split(sequences).train
+    np.testing.assert_array_equal(windows["start"].dt.month + 0.5, windows[:, 0, 0])
+    assert gg.read(gg.write(sequences, tmp_path / "a.csv"), calendar="360_day").equals(sequences)
+
+
+def test_a_models_date_may_be_spread_over_columns(saved, tmp_path):
+    table = "year,month,day,x\n2001,02,29,1\n2001,02,30,2\n2001,03,01,3\n"
+    record = gg.read(saved(table), calendar="360_day")
+    assert np.diff(on_grid(record)["position"]).tolist() == [1, 1]
+    assert gg.write(record, tmp_path / "out.csv").read_text() == table
+
+
+def test_a_control_runs_first_years_come_back_from_csv(tmp_path):
+    record = gg.read(run("standard", "0110-01-01", count=30))
+    assert gg.read(gg.write(record, tmp_path / "out.csv")).equals(record)
 
 
 def test_a_table_with_30_february_asks_for_its_calendar(saved):
