@@ -143,6 +143,18 @@ def padded(sequences: Sequence[np.ndarray]) -> np.ndarray:
     return values
 
 
+def thin(rows: Any, most: int) -> Any:
+    """At most `most` of the `rows` of an array, in their order, and always the same ones.
+
+    One is drawn from each of `most` equal stretches, so every year or subject gets its share.
+    Evenly spaced rows could all fall in one season.
+    """
+    if len(rows) <= most:
+        return rows
+    edges = np.arange(most + 1) * len(rows) // most
+    return rows[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
+
+
 def as_sequences(data: Any, what: str = "data") -> xr.DataArray:
     """Check and label sequences: a DataArray, array, tensor, or frame indexed (sequence, time)."""
     # Asked of the instance itself, since a frame also offers its columns as attributes.

@@ -18,8 +18,8 @@ from faults import NAMES, plant
 from splits import draw, save
 
 import gaussgan_lib as gg
+from gaussgan_lib.data.overlap import apart, locate
 from gaussgan_lib.evaluation.judge import Judge
-from gaussgan_lib.evaluation.overlap import apart, locate
 
 DATA = ["plymouth", "jogging", "etth1", "simulated motion"]
 LADDER = (0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.7, 1.0)

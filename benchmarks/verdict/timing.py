@@ -40,7 +40,7 @@ def arrays_without_metrics():
 
 
 def arrays_with_page():
-    import gaussgan_lib.report.page  # noqa: F401
+    import gaussgan_lib.report.pictures  # noqa: F401
 
     evaluate = arrays()
     return lambda: evaluate().to_html()

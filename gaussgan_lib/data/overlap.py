@@ -1,30 +1,85 @@
-"""Finding training sequences that overlap held-out ones, as windows cut beforehand often do."""
+"""Finding which windows were cut from the same stretch of a record, from their values alone.
+
+Two windows of one record overlap exactly when one holds the opening of the other.
+"""
 
 import numpy as np
 import pandas as pd
 
 FEWEST_VALUES = 12  # in a shared stretch; fewer could agree by chance
+MOST_ALIKE = 2  # windows with one opening; more show a pattern that recurs, and no overlap
+LOCATING_STEPS = 4
+RATIO_LEVELS = np.float32(317.3)  # no round number, so that ratios of counts miss the boundaries
 MIX = np.uint64(0x9E3779B97F4A7C15)
+BATCH = 64  # windows hashed at once, so that they stay in the cache
 
 
-def overlaps(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """Which training sequences share a stretch of values with a held-out sequence.
-
-    Two windows of one record overlap exactly when one holds the opening of the other.
-    """
-    steps = min(-(-FEWEST_VALUES // train.shape[2]), train.shape[1])
-    ours, theirs = _stretches(train, steps), _stretches(test, steps)
-    openings = theirs[_is_telling(test[:, :steps]), 0]
+def overlaps(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """Which of `these` windows share a stretch with one of `those`."""
+    by_shape = _is_rescaled(these) and _is_rescaled(those)
+    steps = min(-(-FEWEST_VALUES // these.shape[2]), these.shape[1] - 2 * by_shape)
+    ours, theirs = _hashes(these, steps, by_shape), _hashes(those, steps, by_shape)
+    span = steps + 2 * by_shape
+    openings = theirs[_is_telling(those[:, :span], theirs), 0]
     holds_theirs = pd.Series(ours.ravel()).isin(openings).to_numpy().reshape(ours.shape)
     is_held = pd.Series(ours[:, 0]).isin(theirs.ravel()).to_numpy()
-    return holds_theirs.any(axis=1) | (is_held & _is_telling(train[:, :steps]))
+    return holds_theirs.any(axis=1) | (is_held & _is_telling(these[:, :span], ours))
 
 
-def _stretches(values: np.ndarray, steps: int) -> np.ndarray:
-    """A hash of every run of `steps` rows."""
-    rows = _fold(np.moveaxis(np.ascontiguousarray(values).view(np.uint64), 2, 0))
-    count = values.shape[1] - steps + 1
-    return _fold([rows[:, offset : offset + count] for offset in range(steps)])
+def locate(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A `record` and `position` for each of (sequence, time, channel), in any order.
+
+    A window that starts inside another joins its record; any other begins a record of its own.
+    """
+    if values.shape[1] < LOCATING_STEPS + 2:
+        return np.arange(len(values)), np.zeros(len(values), int)
+    keys = _hashes(values, LOCATING_STEPS, by_shape=True)
+    count, places = keys.shape
+    heads, first = np.unique(keys[:, 0], return_index=True)
+    found = pd.Index(heads).get_indexer(keys.ravel()).reshape(keys.shape)
+    earlier, shift = np.nonzero(found >= 0)
+    later = first[found[earlier, shift]]
+    # A calm or a cycle repeats anywhere, so the match must hold to the end and not be a cycle.
+    genuine = (
+        (earlier != later)
+        & (keys[earlier, -1] == keys[later, places - 1 - shift])
+        & (keys[earlier, (shift + places) // 2] == keys[later, (shift + places) // 2 - shift])
+        & _opens_once(keys)[later]
+        & (np.bincount(later[shift > 0], minlength=count) < 2 * places)[later]
+    )
+    links = pd.DataFrame({"earlier": earlier, "later": later, "shift": shift})[genuine]
+    nearest = links[links["shift"] > 0].sort_values("shift").drop_duplicates("later")
+    return _follow(pd.concat([nearest, links[links["shift"] == 0]]).to_numpy(), count)
+
+
+def apart(record: np.ndarray, position: np.ndarray, length: int) -> np.ndarray:
+    """Indices, in time order, of as many windows as share no step."""
+    kept, current, free_from = [], None, 0
+    for index in np.lexsort((position, record)).tolist():
+        if record[index] != current or position[index] >= free_from:
+            kept.append(index)
+            current, free_from = record[index], position[index] + length
+    return np.array(kept, int)
+
+
+def _hashes(values: np.ndarray, steps: int, by_shape: bool) -> np.ndarray:
+    """A hash of each run of `steps` rows. That of a shape ignores each window's level and scale."""
+    parts = []
+    for first in range(0, len(values), BATCH):
+        part = np.ascontiguousarray(values[first : first + BATCH])
+        rows = _shape_codes(part) if by_shape else _fold(np.moveaxis(part.view(np.uint64), 2, 0))
+        count = rows.shape[1] - steps + 1
+        parts.append(_fold([rows[:, offset : offset + count] for offset in range(steps)]))
+    return np.concatenate(parts)
+
+
+def _shape_codes(values: np.ndarray) -> np.ndarray:
+    """A code for each step: every channel's change, as a share of that and the one before."""
+    change = np.diff(values, axis=1).astype(np.float32)
+    size = np.abs(change)
+    ratio = change[:, 1:] / (size[:, 1:] + size[:, :-1] + np.float32(1e-30))
+    weights = np.random.default_rng(0).integers(2**32, size=values.shape[2]).astype(float)
+    return (np.rint(ratio * RATIO_LEVELS).astype(float) @ weights).astype(np.int64).view(np.uint64)
 
 
 def _fold(parts: np.ndarray | list[np.ndarray]) -> np.ndarray:
@@ -35,7 +90,39 @@ def _fold(parts: np.ndarray | list[np.ndarray]) -> np.ndarray:
     return digest
 
 
-def _is_telling(openings: np.ndarray) -> np.ndarray:
-    """Flat or two-valued openings, such as zeros at night, recur without any overlap."""
+def _is_rescaled(values: np.ndarray) -> bool:
+    """Whether each window was standardised alone, so that shared steps have other values."""
+    some = values[:BATCH]
+    standard = np.allclose(some.mean(axis=1), 0, atol=1e-5) and np.ptp(some.std(axis=1)) < 1e-4
+    return standard and values.shape[1] > FEWEST_VALUES
+
+
+def _opens_once(keys: np.ndarray) -> np.ndarray:
+    return (keys == keys[:, :1]).sum(axis=1) == 1
+
+
+def _is_telling(openings: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Flat or two-valued openings, such as zeros at night, and cycles recur without any overlap."""
     values = np.sort(openings.reshape(len(openings), -1), axis=1)
-    return (np.diff(values, axis=1) > 0).sum(axis=1) >= values.shape[1] // 2
+    varied = (np.diff(values, axis=1) > 0).sum(axis=1) >= values.shape[1] // 2
+    _, which, counts = np.unique(keys[:, 0], return_inverse=True, return_counts=True)
+    return varied & _opens_once(keys) & (counts[which] <= MOST_ALIKE)
+
+
+def _follow(links: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    neighbours: list[list[tuple[int, int]]] = [[] for _ in range(count)]
+    for earlier, later, shift in links.tolist():
+        neighbours[earlier].append((later, shift))
+        neighbours[later].append((earlier, -shift))
+    record, position = [-1] * count, [0] * count
+    for start in range(count):
+        if record[start] >= 0:
+            continue
+        record[start], waiting = start, [start]
+        while waiting:
+            window = waiting.pop()
+            for other, shift in neighbours[window]:
+                if record[other] < 0:
+                    record[other], position[other] = start, position[window] + shift
+                    waiting.append(other)
+    return np.array(record), np.array(position)

@@ -1,5 +1,6 @@
 """Training and held-out data that share no value."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..errors import InputError
 from ..series import DIMS, Schema, as_sequences, source_of, step_of
 from .overlap import overlaps
 from .read import read
-from .steps import DAY, is_dated, later, on_grid
+from .steps import DAY, is_dated, later, on_grid, sparse_channels
 from .windows import choose_window, cut, cut_each
 
 LONG_RECORD = np.timedelta64(5 * 365 - 31, "D")  # five years, less a ragged start or end
@@ -19,12 +20,15 @@ BLOCKS = 10
 FEWEST_HELD_OUT = 5  # windows side by side, which a verdict needs
 MOST_NAMED_GROUPS = 50  # more sequences than this are grouped in as many blocks
 
+log = logging.getLogger(__name__)
+
 
 class Split:
     """Real data in two parts: one to fit a model on, and one to judge it by.
 
     `split`, `weather` and `motion` return one. Build it yourself from windows that you have
-    split already; nothing then checks that the two parts do not overlap.
+    split already. Held-out windows that share steps with training ones are then left out, with a
+    warning; if most do, the split is refused.
 
     Args:
         train: (sequence, time, channel), as an array, tensor, DataArray, or frame indexed by
@@ -49,7 +53,7 @@ class Split:
         train = as_sequences(train, "training data")
         test = Schema.of(train).match(test, "held-out data")
         self.train = _with_groups(train, train_groups, "train_groups")
-        self.test = _with_groups(test, test_groups, "test_groups")
+        self.test = _apart_from(self.train, _with_groups(test, test_groups, "test_groups"))
 
     @property
     def source(self) -> str:
@@ -77,6 +81,23 @@ def require_split(data: Any) -> Split:
             "use gg.split(record) or gg.Split(train, test)."
         )
     return data
+
+
+def _apart_from(train: xr.DataArray, test: xr.DataArray) -> xr.DataArray:
+    """The held-out side gives way, since a model may have been fitted on the other already."""
+    is_placed = "position" in train.coords and "position" in test.coords
+    if is_placed and train["position"].max() + train.sizes["time"] <= test["position"].min():
+        return test
+    shared = overlaps(test.values, train.values)
+    if shared.mean() > 0.5:
+        raise InputError(
+            "Most held-out windows overlap training ones, as when windows of one record are split "
+            "at random. Split the record first and then cut it, as gg.split(record) does."
+        )
+    if not shared.any():
+        return test
+    log.warning(f"{shared.sum():,} held-out windows overlap training ones, and are left out.")
+    return test[~shared]
 
 
 def _with_groups(sequences: xr.DataArray, groups: Any, what: str) -> xr.DataArray:
@@ -200,10 +221,12 @@ def _split_sequences(sequences: xr.DataArray, length: int, stride: int) -> list[
 def _why_empty(series: xr.DataArray, part: xr.DataArray, name: str, stride: int) -> str:
     length = part.sizes["time"]
     if dropped := part.attrs["dropped"]:
+        advice = "consecutive=True (--consecutive), if the gaps are weekends or the like"
+        if sparse := sparse_channels(series):
+            advice = f"leave out {sparse} with columns= (--columns)"
         return (
             f"No {name} window of {length} steps is left: {dropped:,} touch a gap or a missing "
-            "value. Use a shorter length, leave out sparse columns with columns= (--columns), or, "
-            "if the gaps are weekends or the like, use consecutive=True (--consecutive)."
+            f"value. Use a shorter length, or {advice}."
         )
     if series.ndim == 3:
         return (

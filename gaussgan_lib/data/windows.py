@@ -94,7 +94,8 @@ def _gather(
     else:
         taken = np.empty((0, length, values.shape[2]))
     windows = labelled(np.ascontiguousarray(taken), channels_of(like), units_of(like))
-    return with_step(windows, step_of(like)).assign_attrs(like.attrs, dropped=possible - len(first))
+    step = step_of(like) if len(first) else None  # an absurd length must cost nothing
+    return with_step(windows, step).assign_attrs(like.attrs, dropped=possible - len(first))
 
 
 def lengths_of(sequences: xr.DataArray) -> np.ndarray:

@@ -1,6 +1,6 @@
-"""The tests behind the verdict. Each gets a fixed share of the 5% of false alarms (Bonferroni)."""
+"""The tests on summaries of windows: each named one, and scores that read them all."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,23 +8,25 @@ from scipy import special
 from scipy.sparse.linalg import svds
 
 from .features import Features
-from .floor import Floor, Gaps
+from .floor import ALPHA, Floor, Gaps, TightFloor
 from .groups import Grouped
 from .learned import Learned
-from .surrogates import SURROGATES, surrogates
+from .shares import SHARES
+from .surrogates import surrogates
 
-ALPHA = 0.05
-SHARES = {"basic": 0.12, "named": 0.33, "discriminant": 0.12, "strangeness": 0.08}
-SHARES |= dict.fromkeys(["mix", "copies", *SURROGATES], 0.07)
 BASIC = ("level", "spread", "changes")  # what users ask about first, so they get their own share
 MOST_SURROGATES = 200
 CLIP = 4  # SDs: a few wild sequences, which real data has too, cannot carry a mean
 LEAST_SPREAD = 0.02  # of a summary between sequences; deterministic channels have none
+VARIETY_CAP = 1.25  # SDs: one unusual subject would otherwise outweigh all the rest
+LEAST_VARIETY_SPREAD = 0.3
+END = 0.2  # the share of real windows at each end of a basic summary, whose loss is tested
+FEWEST_TRUSTED = 5  # groups; fewer can be alike by luck, so their pass has to show more
 
 
 @dataclass(frozen=True)
 class Tests:
-    """`named` has a row for each summary's mean, then one for each summary's variety."""
+    """`named` has a row for each summary's mean and variety, and for the ends of the basics."""
 
     named: pd.DataFrame
     overall: dict[str, tuple[float, float]]  # size and adjusted p
@@ -39,13 +41,18 @@ class Comparison:
 
     def __init__(self, real: Grouped) -> None:
         self.real, self.features = real, Features(real)
-        raw, self._named = self.features.real, len(self.features.columns)
+        raw, columns = self.features.real, self.features.columns
+        self._named = len(columns)
         self._centre = np.median(raw, axis=0)
         self._spread = np.maximum(raw.std(axis=0), LEAST_SPREAD)
         standard = self._standard(raw)
-        self._variety_sd = np.maximum(_distance(standard[:, : self._named]).std(axis=0), 0.3)
-        self._scores = self._with_variety(standard)
-        self.floor = Floor(real, self._scores)
+        variety = _distance(standard[:, : self._named])
+        self._variety_sd = np.maximum(variety.std(axis=0), LEAST_VARIETY_SPREAD)
+        self._is_basic = np.array([aspect.name in BASIC for aspect in columns["aspect"]])
+        self._ended = np.flatnonzero(self._is_basic & (self._spread[: self._named] > LEAST_SPREAD))
+        self._ends = np.quantile(raw[:, self._ended], [END, 1 - END], axis=0)
+        self._scores = self._score(raw)
+        self.floor = Floor(real, self._scores[:, : 2 * self._named])
         rows = np.random.default_rng(0).permutation(len(raw))[:MOST_SURROGATES]
         losses = {
             name: self._standard(self.features(surrogate, seed=3)) - standard[rows]
@@ -55,10 +62,9 @@ class Comparison:
         self._mix = standard @ self._main_axis
         self._learned = Learned(real, standard, self.floor, rows, losses)
 
-    def test(self, samples: np.ndarray) -> Tests:
-        raw = self.features(samples)
+    def test(self, raw: np.ndarray) -> Tests:
+        """Of the samples whose features are `raw`."""
         standard = self._standard(raw)
-        gaps = self.floor.gaps(self._scores, self._with_variety(standard).mean(axis=0), len(raw))
         overall = {
             name: (max(found.size[0], 0), found.p_above()[0])
             for name, found in self._learned(standard).items()
@@ -66,26 +72,41 @@ class Comparison:
         mix = self.floor.gaps(self._mix, standard.mean(axis=0) @ self._main_axis, len(raw))
         overall["mix"] = abs(mix.size[0]), mix.p_either()[0]
         adjusted = {name: (size, min(p / SHARES[name], 1.0)) for name, (size, p) in overall.items()}
-        return Tests(self._table(gaps, self.features.real, raw), adjusted)
+        return Tests(self.named_tests(self.floor, slice(None), raw), adjusted)
+
+    def named_tests(
+        self, floor: Floor | TightFloor, rows: np.ndarray | slice, raw: np.ndarray
+    ) -> pd.DataFrame:
+        """The features `raw` against those of the real `rows`."""
+        real, scores = self._scores[rows], self._score(raw)
+        mean, ends = scores.mean(axis=0), slice(2 * self._named, None)
+        # A share's arcsine has the same error at every share, so a vanished end stands out.
+        unit = np.sqrt(END * (1 - END))
+        shares = [
+            (x[:, ends].sum(axis=0) * unit + 3 / 8) / (len(x) + 3 / 4) for x in (real, scores)
+        ]
+        before, after = 2 * np.arcsin(np.sqrt(shares))
+        mean[ends] = real[:, ends].mean(axis=0) + np.minimum(after - before, 0)
+        gaps = floor.gaps(real, mean, len(raw))
+        return self._table(gaps, self.features.real[rows], raw, shares)
 
     def drift(self) -> pd.DataFrame | None:
         """The named tests of held-out against training data, if they find a difference."""
-        later, raw = self.real.held_out, self.features.real
-        groups = pd.factorize(self.real.group[~later])[0]
-        if groups.max() < 2:
+        later = self.real.held_out
+        train = Grouped(
+            later[~later], pd.factorize(self.real.group[~later])[0], later[~later], False
+        )
+        if train.count < 3:
             return None
-        train = replace(self.real, group=groups, held_out=later[~later], inferred=False)
-        floor = Floor(train, self._scores[~later], fresh=int(later.sum()))
-        gaps = floor.gaps(self._scores[~later], self._scores[later].mean(axis=0), later.sum())
-        table = self._table(gaps, raw[~later], raw[later])
+        floor = Floor(train, self._scores[~later, : 2 * self._named], fresh=int(later.sum()))
+        table = self.named_tests(floor, ~later, self.features.real[later])
         return table if table["p_adjusted"].min() < ALPHA else None
 
     def growth_needed(self, count: int) -> int:
         """How many times more data would let a gross shift of a typical summary be seen."""
         gaps = self.floor.gaps(self._scores, self._scores[0], count)
         factor = np.arange(1, 100)
-        # A handful of groups can be alike by luck, so their pass has to show more.
-        gross = np.where(factor * self.real.count < 5, CLIP / 2, CLIP)
+        gross = np.where(factor * self.real.count < FEWEST_TRUSTED, CLIP / 2, CLIP)
         freedom = gaps.freedom + (factor - 1) * self.real.count
         threshold = -special.stdtrit(freedom, ALPHA * SHARES["named"] / len(gaps.gap) / 2)
         return int(factor[np.argmax(threshold * np.median(gaps.floor) / np.sqrt(factor) < gross)])
@@ -93,29 +114,34 @@ class Comparison:
     def _standard(self, raw: np.ndarray) -> np.ndarray:
         return ((raw - self._centre) / self._spread).clip(-CLIP, CLIP)
 
-    def _with_variety(self, standard: np.ndarray) -> np.ndarray:
-        """Each named summary, and its distance from the real median."""
-        named = standard[:, : self._named]
-        return np.hstack([named, _distance(named) / self._variety_sd])
+    def _score(self, raw: np.ndarray) -> np.ndarray:
+        """Each named summary, its distance from the real median, and the ends that it lies in."""
+        named, basics = self._standard(raw)[:, : self._named], raw[:, self._ended]
+        ends = np.hstack([basics <= self._ends[0], basics >= self._ends[1]], dtype=np.float32)
+        unit = np.float32(np.sqrt(END * (1 - END)))
+        return np.hstack([named, _distance(named) / self._variety_sd, ends / unit])
 
-    def _table(self, gaps: Gaps, real: np.ndarray, other: np.ndarray) -> pd.DataFrame:
-        columns = self.features.columns
-        means = columns.assign(
+    def _table(
+        self, gaps: Gaps, real: np.ndarray, other: np.ndarray, shares: list[np.ndarray]
+    ) -> pd.DataFrame:
+        means = self.features.columns.assign(
             real=real[:, : self._named].mean(axis=0, dtype=float),
             synthetic=other[:, : self._named].mean(axis=0, dtype=float),
             fixed=self._spread[: self._named] <= LEAST_SPREAD,
-            sd=self.features.scale.sd[columns["channel"]],
         )
-        table = pd.concat([means.assign(variety=False), means.assign(variety=True)])
-        basic = np.array([aspect.name in BASIC for aspect in table["aspect"]]) & ~table["variety"]
-        share = np.where(basic, SHARES["basic"] / basic.sum(), SHARES["named"] / (~basic).sum())
-        p_adjusted = np.minimum(gaps.p_either() / share, 1)
+        ends = means.iloc[np.tile(self._ended, 2)].assign(real=shares[0], synthetic=shares[1])
+        ends["test"] = np.repeat(["low end", "high end"], len(self._ended))
+        table = pd.concat([means.assign(test="mean"), means.assign(test="variety"), ends])
+        budget = np.r_[np.where(self._is_basic, "basic", "named"), ["named"] * len(means)]
+        budget = pd.Series(np.r_[budget, ["ends"] * len(ends)])
+        share = (budget.map(SHARES) / budget.map(budget.value_counts())).to_numpy()
+        p_values = gaps.p_either() / np.where(budget == "ends", 2, 1)  # only too few is a fault
+        p_adjusted = np.minimum(p_values / share, 1)
         return table.reset_index(drop=True).assign(size=gaps.size, p_adjusted=p_adjusted)
 
 
 def _distance(standard: np.ndarray) -> np.ndarray:
-    """Capped early, since one unusual subject would otherwise outweigh all the rest."""
-    return np.minimum(np.abs(standard), 1.25)
+    return np.minimum(np.abs(standard), VARIETY_CAP)
 
 
 def _main_axis(standard: np.ndarray) -> np.ndarray:

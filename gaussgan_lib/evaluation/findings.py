@@ -1,104 +1,140 @@
-"""Test results as ranked sentences."""
+"""Test results as one table of ranked sentences."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..series import Schema
-from .comparison import ALPHA, Tests
-from .copies import Copying
+from .comparison import Tests
+from .finding import EVERY_CHANNEL, Finding, percent, side_by_side, too_high, too_much
+from .floor import ALPHA
+from .kinds import KINDS, Tier
+from .summaries import step_word
 
 COLUMNS = ["channel", "aspect", "size", "p_adjusted", "description", "family"]
-EVERY_CHANNEL = "all channels"
+COLUMNS += ["kind", "cause", "other"]
 STANDS_OUT = 1.3  # times the evidence against any other channel
-STEP_WORDS = {60.0: "minute-to-minute", 3600.0: "hourly", 86400.0: "daily"}
-# A fault spreads to whatever is computed from it, so significant causes rank above symptoms.
-COPIES, OWN, FORM, JOINT, LEARNED, ECHO, INSIGNIFICANT = range(7)
-LEARNED_WORDS = {
-    "discriminant": "a learned mix of all summaries tells the samples from real data",
-    "strangeness": "too many samples are unlike any real sequence",
-    "mix": "some kinds of sequence, such as a season, come too often and others too rarely",
-    "arrow of time": "the samples lean towards real data run backwards",
-    "nonlinearity": "the samples lean towards Gaussian noise of the real spectrum",
-    "coupling": "the samples lean towards real channels paired at random",
+NO_EVIDENCE = 1.5  # floors
+LEARNED = {
+    "discriminant": ("a learned mix of all summaries tells the samples from real data", "overall"),
+    "strangeness": ("too many samples are unlike any real sequence", "overall"),
+    "mix": ("some kinds of sequence, such as a season, come too often or too rarely", "variety"),
+    "arrow of time": ("the samples lean towards real data run backwards", "arrow of time"),
+    "nonlinearity": ("the samples lean towards Gaussian noise of the real spectrum", "innovations"),
+    "coupling": ("the samples lean towards real channels paired at random", "relation"),
+}
+ENDS = {
+    "level": ("lowest", "highest"),
+    "spread": ("narrowest", "widest"),
+    "changes": ("calmest", "liveliest"),
 }
 
 
-def describe(tests: Tests, copying: Copying, schema: Schema) -> pd.DataFrame:
-    """One row a test, worst first. `size` is the gap over its floor."""
-    copies = f"{copying.share:.0%} of the samples repeat training data"
-    size = copying.share / copying.allowed
-    overall = [(EVERY_CHANNEL, "copies", size, copying.p_adjusted, copies, COPIES)]
+def tabled(findings: list[Finding], share: float) -> pd.DataFrame:
+    """Findings of one kind of test, which has this `share` of the false alarms."""
+    table = pd.DataFrame(map(vars, findings), columns=list(Finding.__annotations__))
+    p_adjusted = np.minimum(table["p"].to_numpy(float) / share, 1)
+    rows = [(it, KINDS[it.kind]) for it in findings]
+    return table.assign(
+        aspect=[it.aspect or it.kind for it, _ in rows],
+        family=[it.family or kind.family for it, kind in rows],
+        tier=[it.tier or kind.tier for it, kind in rows],
+        p_adjusted=p_adjusted,
+        other="",
+        blame=0.0,
+    )
+
+
+def describe(tests: Tests, schema: Schema, sd: np.ndarray) -> pd.DataFrame:
+    """The named and the learned tests in words."""
     blame = _blame(tests.named, len(schema.channels))
     runner_up = np.sort(np.append(0, blame))[-2]
     stands_out = blame.max() > max(STANDS_OUT * runner_up, blame.sum() / 3)
     suspect = schema.channels[blame.argmax()] if stands_out else EVERY_CHANNEL
+    overall = []
     for name, (size, p_adjusted) in tests.overall.items():
-        text = f"{'mostly ' if stands_out else ''}{suspect}: {LEARNED_WORDS[name]}"
-        overall.append((suspect, name, size, p_adjusted, text, LEARNED))
-    table = pd.DataFrame(overall, columns=[*COLUMNS[:-1], "tier"]).assign(family="overall", blame=0)
-    return ranked(pd.concat([named(tests.named, schema), table]))
+        words, kind = LEARNED[name]
+        text = f"{'mostly ' if stands_out else ''}{suspect}: {words}"
+        found = Finding(suspect, kind, size, p_adjusted, text)
+        overall.append(replace(found, aspect=name, family="overall", tier=Tier.LEARNED))
+    return pd.concat([named(tests.named, schema, sd), tabled(overall, 1)])
 
 
-def named(tests: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+def named(tests: pd.DataFrame, schema: Schema, sd: np.ndarray) -> pd.DataFrame:
     """The named tests in words, each with the `tier` and `blame` that rank it."""
     first, second = tests["channel"].to_numpy(), tests["other"].to_numpy()
     blame = _blame(tests, len(schema.channels))
     swap = blame[second] > blame[first]
     tests = tests.assign(channel=np.where(swap, second, first), other=np.where(swap, first, second))
-    step = STEP_WORDS.get(schema.step_seconds or 0, "step-to-step")
+    step, channels = step_word(schema.step_seconds), np.array(schema.channels, object)
     names, sentences = [], []
     for test in tests.itertuples():
-        subject = test.aspect.subject.format(step=step, other=schema.channels[test.other])
-        ending = _how_wrong(test, schema.units[test.channel])
-        names.append(f"variety of {test.aspect.name}" if test.variety else test.aspect.name)
-        sentences.append(f"{schema.channels[test.channel]}: {subject} {ending}")
-    shifted = np.tile((tests["p_adjusted"] < ALPHA)[~tests["variety"]], 2)
-    tier = np.where(tests["family"].isin(["relations", "pairs"]), JOINT, OWN)
+        subject = test.aspect.subject.format(step=step, other=channels[test.other])
+        text = _sentence(test, subject, sd[test.channel], schema.units[test.channel])
+        names.append(
+            test.aspect.name if test.test == "mean" else f"{test.test} of {test.aspect.name}"
+        )
+        sentences.append(f"{channels[test.channel]}: {text}")
+    is_mean = tests["test"] == "mean"
+    shifted = np.resize((tests["p_adjusted"] < ALPHA)[is_mean], len(tests))
+    tier = np.where(tests["family"].isin(["relations", "pairs"]), Tier.JOINT, Tier.OWN)
     # Standardised windows fix level and spread, so any slip there is huge, yet says little.
-    basic = [aspect.name in ("level", "spread") for aspect in tests["aspect"]]
-    tier = np.where(tests["fixed"] & np.array(basic), FORM, tier)
+    tier = np.where(tests["fixed"] & tests["kind"].isin(["level", "spread"]), Tier.FORM, tier)
     return tests.assign(
-        channel=np.array(schema.channels, object)[tests["channel"]],
+        channel=channels[tests["channel"]],
+        other=np.where(tests["family"] == "pairs", channels[tests["other"]], ""),
         aspect=names,
+        kind=np.where(is_mean, tests["kind"], "variety"),
         size=tests["size"].abs(),
         description=sentences,
         blame=blame[tests["channel"]],
-        tier=np.where(tests["variety"] & shifted, ECHO, tier),
+        tier=np.where((tests["test"] == "variety") & shifted, Tier.ECHO, tier),
     )
 
 
-def _how_wrong(test: Any, unit: str) -> str:
-    if test.variety:
-        return "too often unusual" if test.size > 0 else "too alike from sequence to sequence"
-    real, synthetic, scale = test.real, test.synthetic, test.aspect.scale
-    too = f"too {test.aspect.too[synthetic > real]}"
-    if scale == "units":
-        return f"{abs(synthetic - real) * test.sd:.3g} {unit}".strip() + f" {too}"
-    if scale == "log":
-        ratio = np.exp(synthetic - real)
-        if not 0.1 < ratio < 2:
-            return f"{max(ratio, 1 / ratio):,.1f} times {too}"
-        return f"{abs(ratio - 1):.0%} {too}"
-    if scale == "correlation":
+def _sentence(test: Any, subject: str, sd: float, unit: str) -> str:
+    real, synthetic, aspect = test.real, test.synthetic, test.aspect
+    if test.test == "variety":
+        return f"{subject} too {'often unusual' if test.size > 0 else 'alike between sequences'}"
+    if test.test != "mean":
+        which = ENDS[aspect.name][test.test == "high end"]
+        often = "too rare" if synthetic < real else "common enough"
+        shares = side_by_side(percent(round(synthetic, 2)), percent(real))
+        return f"sequences like the {which} real ones are {often}: {shares}"
+    if aspect.scale == "units":
+        return f"{subject} {too_high((synthetic - real) * sd, unit)}"
+    if aspect.scale == "log":
+        return f"{subject} {too_much(synthetic - real, aspect.too)}"
+    if aspect.scale == "correlation":
         real, synthetic = np.tanh([real, synthetic])
-    return f"{too}: {synthetic:.2f} against {real:.2f}"
+    numbers = side_by_side(f"{synthetic:z.2f}", f"{real:z.2f}")
+    return f"{subject} too {aspect.too[int(synthetic > real)]}: {numbers}"
 
 
 def _blame(tests: pd.DataFrame, channels: int) -> np.ndarray:
     """How much evidence involves each channel. A pair's fault goes to its more suspect member."""
-    excess = np.maximum(tests["size"].abs() - 1.5, 0) * np.where(tests["variety"], 0.5, 1)
+    excess = np.maximum(tests["size"].abs() - NO_EVIDENCE, 0) * np.where(
+        tests["test"] == "mean", 1, 0.5
+    )
     pair = tests["channel"] != tests["other"]
     first = np.bincount(tests["channel"], excess, channels)
     return first + np.bincount(tests["other"], excess * pair, channels)
 
 
 def ranked(findings: pd.DataFrame) -> pd.DataFrame:
-    tier = np.where(findings["p_adjusted"] < ALPHA, findings["tier"], INSIGNIFICANT)
-    blame = np.where(tier == JOINT, findings["blame"], 0)
-    order = np.lexsort((-findings["size"].to_numpy(), -blame, tier))
-    return findings.iloc[order][COLUMNS].reset_index(drop=True)
+    """Worst first. Of two tests of one thing, the first stands for both."""
+    tier = np.where(findings["p_adjusted"] < ALPHA, findings["tier"], Tier.INSIGNIFICANT)
+    blame = np.where(tier == Tier.JOINT, findings["blame"], 0)
+    doubt = np.where(tier == Tier.INSIGNIFICANT, findings["p_adjusted"], 0)
+    findings = findings.iloc[np.lexsort((-findings["size"].to_numpy(float), doubt, -blame, tier))]
+    same = ["channel", "aspect", "other"]
+    smallest = findings.groupby(same, sort=False)["p_adjusted"].transform("min").to_numpy(float)
+    findings = findings.assign(
+        p_adjusted=smallest, cause=[KINDS[it].cause for it in findings["kind"]]
+    )
+    return findings.drop_duplicates(same).astype({"size": float}).reset_index(drop=True)
 
 
 def varied(findings: pd.DataFrame, count: int) -> pd.DataFrame:

@@ -1,25 +1,27 @@
 """The real windows that the verdict rests on: none overlapping, each in an independent group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ..data.split import BLOCKS, LONG_RECORD, Split
-from .overlap import apart, locate
+from .placement import Placed, Tape
 
 FOLDS = 6
 
 
 @dataclass(frozen=True)
 class Grouped:
-    """Training and held-out windows together, in time order within each group."""
+    """Training and then held-out windows, each in time order."""
 
     values: np.ndarray
     group: np.ndarray  # numbered from 0
     held_out: np.ndarray
     inferred: bool  # whether the groups are our guess
+    start: np.ndarray | None = None
 
     @property
     def count(self) -> int:
@@ -32,41 +34,68 @@ class Grouped:
             return np.where(self.held_out, 0, 1 + self.group % (FOLDS - 1))
         return self.group % FOLDS
 
-
-def grouped(data: Split) -> Grouped:
-    sides = [side[separate_windows(side)] for side in (data.train, data.test)]
-    held_out = np.repeat([False, True], [len(side) for side in sides])
-    inferred = not all("group" in side.coords for side in sides)
-    if inferred:
-        years = _years(sides)
-        labels = _blocks(held_out) if years is None else years
-    else:
-        labels = np.concatenate([side["group"].values.astype(object) for side in sides])
-    values = np.concatenate([side.values for side in sides])
-    return Grouped(values, pd.factorize(labels, use_na_sentinel=False)[0], held_out, inferred)
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return replace(
+            self,
+            values=self.values[rows],
+            group=pd.factorize(self.group[rows])[0],
+            held_out=self.held_out[rows],
+            start=None if self.start is None else self.start[rows],
+        )
 
 
-def separate_windows(sequences: xr.DataArray) -> np.ndarray:
-    """Indices of real windows that share no step, by their positions or else by their values."""
-    if "record" in sequences.coords and np.any(sequences.coords.get("position", 0)):
-        record, position = sequences["record"].values, sequences["position"].values
-    else:
-        record, position = locate(sequences.values)
-    return apart(record, position, sequences.sizes["time"])
+class Real:
+    """A `Split` with each window's place and group. Training windows are numbered first."""
+
+    def __init__(self, data: Split, step_seconds: float | None) -> None:
+        self.train, self.test = (Placed.of(side, step_seconds) for side in (data.train, data.test))
+        sides = self.train, self.test
+        self.held_out = np.repeat([False, True], [len(side.values) for side in sides])
+        self.rows = np.r_[self.train.separate, len(data.train) + self.test.separate]
+        starts = [side.start for side in sides if side.start is not None]
+        start = np.concatenate(starts) if len(starts) == len(sides) else None
+        inferred = not all("group" in side.coords for side in (data.train, data.test))
+        if not inferred:
+            labels = np.concatenate([data.train["group"].values, data.test["group"]], dtype=object)
+        elif start is not None and np.ptp(start) >= LONG_RECORD:
+            labels = start.astype("datetime64[Y]")
+        else:
+            labels = np.r_[_blocks(self.train, self.rows), BLOCKS + _blocks(self.test, self.rows)]
+        self.group = pd.factorize(labels, use_na_sentinel=False)[0]
+        self.grouped = Grouped(
+            np.concatenate([side.values[side.separate] for side in sides]),
+            pd.factorize(self.group[self.rows])[0],
+            self.held_out[self.rows],
+            inferred,
+            None if start is None else start[self.rows],
+        )
+
+    @cached_property
+    def tape(self) -> Tape | None:
+        train, test = self.train.tape, self.test.tape
+        if train is None or test is None:
+            return None
+        is_one_record = self.train.labelled and not (train.record.any() or test.record.any())
+        record = test.record + (0 if is_one_record else train.record.max() + 1)
+        window = test.window + len(self.train.values)
+        return train.followed_by(replace(test, record=record, window=window))
+
+    def cut(self, starts: np.ndarray) -> Grouped:
+        """Other windows of the same records, which begin at these rows of the `tape`."""
+        assert self.tape
+        window, time = self.tape.window[starts], self.tape.time
+        return Grouped(
+            self.tape.cut(starts, self.train.length),
+            pd.factorize(self.group[window])[0],
+            self.held_out[window],
+            self.grouped.inferred,
+            None if time is None else time[starts],
+        )
 
 
-def _years(sides: list[xr.DataArray]) -> np.ndarray | None:
-    """Each window's calendar year, if the record is dated and long."""
-    if not all("start" in side.coords for side in sides):
-        return None
-    dates = pd.DatetimeIndex(np.concatenate([side["start"].values for side in sides]))
-    return dates.year.to_numpy() if dates.max() - dates.min() >= LONG_RECORD else None
-
-
-def _blocks(held_out: np.ndarray) -> np.ndarray:
-    """About `BLOCKS` runs of neighbours, none of them on both sides of the split."""
-    labels = np.empty(len(held_out), int)
-    for offset, side in ((0, ~held_out), (BLOCKS, held_out)):
-        blocks = max(1, round(BLOCKS * side.mean()))
-        labels[side] = offset + np.arange(side.sum()) * blocks // side.sum()
-    return labels
+def _blocks(side: Placed, everything: np.ndarray) -> np.ndarray:
+    """Runs of neighbours: this side's share of `BLOCKS`."""
+    order = np.lexsort((side.position, side.record))
+    passed = np.isin(order, side.separate).cumsum() - 1
+    blocks = max(1, round(BLOCKS * len(side.separate) / len(everything)))
+    return (passed * blocks // len(side.separate))[order.argsort()]

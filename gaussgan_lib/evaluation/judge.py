@@ -1,6 +1,5 @@
 """The verdict: is this farther from the real data than fresh real data would be, and where?"""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,48 +9,26 @@ import pandas as pd
 from ..data.split import Split, require_split
 from ..series import Schema
 from . import findings as words
-from .comparison import ALPHA, Comparison
 from .copies import CopyFinder
-from .groups import grouped
+from .dated import Dated
+from .finding import BlindSpot
+from .floor import ALPHA, walk_variance
+from .groups import Grouped, Real
+from .information import Information
 from .mismatch import scale_mismatch
-from .overlap import apart, locate
+from .phases import Cycle, Starts, in_same_seasons
+from .placement import Placed
+from .plain import Plain
+from .reference import Reference
+from .residuals import Scale
+from .shares import DATED, SHARES
+from .twins import Twins
+from .verdict import Verdict
 
 FEWEST_STEPS, FEWEST_GROUPS, FEWEST_REAL, FEWEST_EACH = 12, 3, 30, 5
 FEWEST_SAMPLES = 10
-MEANINGS = {
-    "consistent": "no farther from the real data than fresh real data would be",
-    "different": "farther from the real data than fresh real data would be",
-    "copied": "the samples repeat the training data",
-    "inconclusive": "there is too little data to tell",
-}
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Verdict:
-    """`p_value` is the smallest adjusted p of all `findings`, or 1 if nothing could be tested."""
-
-    verdict: str
-    p_value: float
-    findings: pd.DataFrame
-    notes: list[str]
-
-    @property
-    def faults(self) -> pd.DataFrame:
-        """The rows of `findings` that are significant, with an adjusted p below 0.05."""
-        return self.findings[self.findings["p_adjusted"] < ALPHA]
-
-    @property
-    def headline(self) -> str:
-        """The verdict, its p-value and its meaning, in one line."""
-        p = f"p = {self.p_value:.2g}" if self.p_value >= 1e-6 else "p < 0.000001"
-        return f"{self.verdict} ({p}): {MEANINGS[self.verdict]}"
-
-    def __repr__(self) -> str:
-        shown = words.varied(self.faults, 5)["description"]
-        lines = [self.headline, *self.notes, *(f"- {sentence}" for sentence in shown)]
-        if more := len(self.faults) - len(shown):
-            lines.append(f"  and {more} more in the findings")
-        return "\n".join(lines)
+SHORTEST_CHECKED = 4  # steps; shorter sequences have no shape to look at
+MOST_KEPT, MOST_NOTED = 4, 3  # references; blind spots
 
 
 class Judge:
@@ -59,113 +36,143 @@ class Judge:
 
     def __init__(self, data: Split) -> None:
         self.data, self.schema = require_split(data), Schema.of(data.train)
-        self.comparison: Comparison | None = None
-        self.shortage = self._too_short()
-        if not self.shortage:
-            self.real = grouped(data)
-            self.shortage = self._too_few()
-        if not self.shortage:
-            self.comparison = Comparison(self.real)
+        self.real = Real(data, self.schema.step_seconds)
+        self.scale = Scale(self.real.grouped.values)
+        self.shortage = _shortage(self.real.grouped)
+        self._references: dict[tuple[Starts | None, bytes], Reference] = {}
 
     def __call__(self, samples: Any) -> Verdict:
-        everything = self.schema.match(samples).values
-        notes = scale_mismatch(self._train_sample, everything, self.schema.channels)
-        if self.comparison is None:
-            return _untested([*notes, self.shortage])
-        separate, repeats = self._separate(everything)
-        if len(separate) < FEWEST_SAMPLES:
-            lack = f"Only {len(separate)} samples share no step; {FEWEST_SAMPLES} are needed."
-            return _untested([*notes, lack + " A few hundred give the test its full power."])
+        samples = Placed.of(self.schema.match(samples), self.schema.step_seconds, trusted=False)
+        notes = scale_mismatch(self.real.grouped.values, samples.values, self.schema.channels)
+        tables = self._plain_checks(samples)
+        if lack := self.shortage or _too_few(samples):
+            blind_spots = [BlindSpot(name, "all", 0, lack) for name in self.schema.channels]
+            return _verdict(tables, blind_spots, [*notes, lack], explain=False)
 
-        tests = self.comparison.test(separate)
-        findings = words.describe(tests, self._copy_finder(everything), self.schema)
-        p_value = float(findings["p_adjusted"].min())
-        notes += repeats + self._real_notes
-        if p_value < ALPHA:
-            verdict = "copied" if findings["aspect"][0] == "copies" else "different"
-        elif lack := self._too_weak(len(separate)):
-            verdict, notes = "inconclusive", [*notes, lack]
-        else:
-            verdict = "consistent"
-        return Verdict(verdict, p_value, findings, notes)
+        reference = self._reference(samples)
+        outcome = reference(samples.values[samples.separate])
+        loose_copies = words.tabled([self._copy_finder(samples.values)], SHARES["loose copies"])
+        tables, blind_spots = [*tables, outcome.findings, loose_copies], outcome.blind_spots
+        if samples.labelled and samples.tape and self._dated:
+            findings, hidden = self._dated(samples.tape)
+            for table in tables:
+                table["p_adjusted"] = np.minimum(table["p_adjusted"] / (1 - DATED), 1)
+            tables, blind_spots = [*tables, words.tabled(findings, DATED)], blind_spots + hidden
+        if reference.real.inferred:
+            notes.append(
+                f"No groups were given, so {reference.real.count} blocks were inferred. "
+                "If the data has subjects, name them in gg.Split."
+            )
+        return _verdict(tables, blind_spots, notes + reference.drift_note)
 
-    def rejects(self, samples: np.ndarray) -> bool:
-        """Whether the verdict on matched `samples` has a fault, without the cost of naming it."""
-        if not self.comparison or len(separate := self._separate(samples)[0]) < FEWEST_SAMPLES:
-            return False
-        differs = self.comparison.test(separate).p_value < ALPHA
-        return differs or self._copy_finder(samples).p_adjusted < ALPHA
+    @property
+    def latest(self) -> Reference | None:
+        """The real windows that were studied last, if any were."""
+        return next(reversed(self._references.values()), None)
+
+    def rejects(self, samples: Any) -> bool:
+        """Whether the verdict on `samples` has a fault."""
+        return self(samples).p_value < ALPHA
+
+    def _reference(self, samples: Placed) -> Reference:
+        """The real windows that start at the samples' times of day, week and year."""
+        starts = self._cycle.starts_of(samples)
+        real = self.real.grouped if starts is None else self._cycle.windows(starts)
+        if _shortage(real):
+            starts, real = None, self.real.grouped
+        seasons = b""
+        if real.start is not None and samples.start is not None:
+            keep = in_same_seasons(real.start, samples.start[samples.separate])
+            if keep is not None and not _shortage(real[keep]):
+                real, seasons = real[keep], keep.tobytes()
+        if (starts, seasons) not in self._references:
+            self._references = dict(list(self._references.items())[1 - MOST_KEPT :])
+            self._references[starts, seasons] = Reference(real, self.scale, self.schema)
+        return self._references[starts, seasons]
+
+    def _plain_checks(self, samples: Placed) -> list[pd.DataFrame]:
+        """The faults that need no floor, so that a few samples and little real data are enough."""
+        if samples.length < SHORTEST_CHECKED:
+            return [words.tabled([], 1)]
+        places = len(np.unique(np.column_stack([samples.record, samples.position]), axis=0))
+        independent = len(samples.separate) / places
+        return [
+            words.tabled(self._plain(samples.values, independent), SHARES["plain"] / 2),
+            words.tabled(self._twins(samples, independent), SHARES["twins"] / 2),
+        ]
+
+    @cached_property
+    def _plain(self) -> Plain:
+        real = self.real.grouped
+        # Too few windows cannot show that a level stays put.
+        wanders = bool(self.shortage) | (walk_variance(real.values.mean(axis=1), real.group) > 0)
+        return Plain(real, self.scale, wanders, self.schema)
+
+    @cached_property
+    def _information(self) -> Information:
+        return Information(self.real.grouped.values, self.scale)
+
+    @cached_property
+    def _twins(self) -> Twins:
+        return Twins(self.real.train, self.real.test, self.scale, self._information)
 
     @cached_property
     def _copy_finder(self) -> CopyFinder:
-        assert self.comparison
-        held_out, scale = self.real.held_out, self.comparison.features.scale
-        return CopyFinder(self.real.values[~held_out], self.data.test.values, held_out.sum(), scale)
+        train = self.real.grouped.values[: len(self.real.train.separate)]
+        return CopyFinder(train, self.real.test, self.scale, self._information)
 
     @cached_property
-    def _train_sample(self) -> np.ndarray:
-        return self.data.train.values[:: len(self.data.train) // 500 + 1]
+    def _cycle(self) -> Cycle:
+        return Cycle(self.real, self.scale)
 
     @cached_property
-    def _real_notes(self) -> list[str]:
-        assert self.comparison
-        notes = []
-        if self.real.inferred:
-            notes.append(
-                f"No groups were given, so {self.real.count} blocks were inferred. "
-                "If the data has subjects, name them in gg.Split."
-            )
-        if (drift := self.comparison.drift()) is not None:
-            worst = words.ranked(words.named(drift, self.schema)).iloc[0]
-            notes.append(
-                f"The held-out data itself differs from the training data ({worst['description']})."
-                " That widens the floor, and future data may differ again."
-            )
-        return notes
-
-    def _separate(self, samples: np.ndarray) -> tuple[np.ndarray, list[str]]:
-        """Samples that share no step, and a note if many of the others are exact repeats."""
-        record, position = locate(samples)
-        rows = apart(record, position, self.schema.length)
-        if len(rows) == len(samples):
-            return samples, []  # not a copy, which could double the memory
-        distinct = len(np.unique(np.column_stack([record, position]), axis=0))
-        if distinct > len(samples) / 2:
-            return samples[rows], []
-        notes = [f"Only {distinct:,} of the {len(samples):,} samples are distinct."]
-        # A generator that has collapsed has drawn enough samples, and is judged on all of them.
-        return (samples if distinct < FEWEST_REAL else samples[rows]), notes
-
-    def _too_short(self) -> str:
-        if self.schema.length >= FEWEST_STEPS:
-            return ""
-        return f"Sequences have {self.schema.length} steps; at least {FEWEST_STEPS} are needed."
-
-    def _too_few(self) -> str:
-        held_out = self.real.held_out
-        if self.real.count < FEWEST_GROUPS:
-            return (
-                f"The real data has {self.real.count} groups (subjects, years or blocks); "
-                f"at least {FEWEST_GROUPS} are needed, and 10 or more give useful power."
-            )
-        if len(held_out) < FEWEST_REAL or min(held_out.sum(), (~held_out).sum()) < FEWEST_EACH:
-            return (
-                f"The real data has {(~held_out).sum()} training and {held_out.sum()} held-out "
-                f"windows that share no step; at least {FEWEST_REAL} are needed, with "
-                f"{FEWEST_EACH} on each side. Use a longer record or shorter windows."
-            )
-        return ""
-
-    def _too_weak(self, count: int) -> str:
-        assert self.comparison
-        if (factor := self.comparison.growth_needed(count)) == 1:
-            return ""
+    def _dated(self) -> Dated | None:
         return (
-            f"With {self.real.count} real groups and {count:,} separate samples even gross faults "
-            f"could pass. About {factor} times as much data, held-out data too, would be enough."
+            Dated(self.real, self.scale, self.schema, self.data.train) if self.real.tape else None
         )
 
 
-def _untested(notes: list[str]) -> Verdict:
-    empty = pd.DataFrame(columns=words.COLUMNS).astype({"size": float, "p_adjusted": float})
-    return Verdict("inconclusive", 1.0, empty, notes)
+def _shortage(real: Grouped) -> str:
+    """Why this real data can give no floor, if it cannot."""
+    held_out = real.held_out
+    if (steps := real.values.shape[1]) < FEWEST_STEPS:
+        return f"Sequences have {steps} steps; at least {FEWEST_STEPS} are needed."
+    if len(held_out) and real.count < FEWEST_GROUPS:
+        return (
+            f"The real data has {real.count} groups (subjects, years or blocks); "
+            f"at least {FEWEST_GROUPS} are needed, and 10 or more give useful power."
+        )
+    if len(held_out) < FEWEST_REAL or min(held_out.sum(), (~held_out).sum()) < FEWEST_EACH:
+        return (
+            f"The real data has {(~held_out).sum()} training and {held_out.sum()} held-out "
+            f"windows that share no step; at least {FEWEST_REAL} are needed, with "
+            f"{FEWEST_EACH} on each side. Use a longer record or shorter windows."
+        )
+    return ""
+
+
+def _too_few(samples: Placed) -> str:
+    if (count := len(samples.separate)) >= FEWEST_SAMPLES:
+        return ""
+    return (
+        f"Only {count} samples share no step; {FEWEST_SAMPLES} are needed. "
+        "A few hundred give the test its full power."
+    )
+
+
+def _verdict(
+    tables: list[pd.DataFrame], blind_spots: list[BlindSpot], notes: list[str], explain: bool = True
+) -> Verdict:
+    findings = words.ranked(pd.concat([table for table in tables if len(table)] or tables))
+    p_value = float(np.min(findings["p_adjusted"].to_numpy(), initial=1))
+    spots = pd.DataFrame(map(vars, blind_spots), columns=list(BlindSpot.__annotations__))
+    spots = spots.sort_values("gap", ascending=False, kind="stable")
+    spots = spots.drop_duplicates(["channel", "aspect"], ignore_index=True)
+    if p_value < ALPHA:
+        verdict = "copied" if findings["aspect"][0] == "copies" else "different"
+    else:
+        verdict = "inconclusive" if blind_spots else "consistent"
+    if verdict == "inconclusive" and explain:
+        notes = [*notes, *(f"Undecided: {text}." for text in spots["description"][:MOST_NOTED])]
+    evidence = findings["evidence"][findings["p_adjusted"] < ALPHA].dropna().to_dict()
+    return Verdict(verdict, p_value, findings[words.COLUMNS], spots, notes, evidence)

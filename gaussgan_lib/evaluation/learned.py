@@ -98,7 +98,9 @@ class Learned:
         """Mean and variance of what the discriminant gains by recognising fresh real groups.
 
         Samples carry no labels, so both halves may hold the same subjects or years. Halving each
-        real group measures how much that is worth.
+        real group measures how much that is worth. With a and b the sums of a group's two halves
+        of whitened features, a group of n adds 4 a·b, less n² times the squared error of the mean
+        that they were centred on, to the h² pairs of the held-out amount h.
         """
         floor, white, held_out = self._floor, self._white, self._real.held_out
         even = np.arange(len(white)) % 2 == 0
@@ -117,5 +119,5 @@ class Learned:
                 for half in (even, ~even)
             )
             seen = max(float(first @ second), 0)
-            mean, variance = max(mean, seen) * floor.caution, max(variance, seen**2 / 4)
+            mean, variance = max(mean, seen) * floor.inflation, max(variance, seen**2 / 4)
         return mean, variance

@@ -24,19 +24,36 @@ def batches(rows: np.ndarray, values_each: int) -> list[np.ndarray]:
 
 
 class Scale:
-    """Standardises channels, and blurs them by `RESOLUTION` so that round-off is no fault.
-
-    The blur also gives constant, discrete and duplicated channels a spread to be judged against.
-    """
+    """Each channel's mean and SD. That of a constant channel is above float32's round-off."""
 
     def __init__(self, real: np.ndarray) -> None:
-        rows = real.reshape(-1, real.shape[2])
-        self.mean, sd = rows.mean(axis=0), rows.std(axis=0)
+        rows, ones = (
+            real.reshape(-1, real.shape[2]),
+            np.full(real[..., 0].size, 1 / real[..., 0].size),
+        )
+        self.mean = rows[0] + ones @ (rows - rows[0])
         float32_error = 1e-7 * np.abs(self.mean)
-        self.sd = np.maximum(sd, 10 * float32_error / RESOLUTION)
+        self.sd = np.maximum(
+            np.sqrt(ones @ (rows - self.mean) ** 2), 10 * float32_error / RESOLUTION
+        )
         self.sd[self.sd == 0] = 1
-        sample = self(real[:: len(real) // 1000 + 1], np.random.default_rng(0))
-        ordered = np.sort(sample.transpose(1, 0, 2).reshape(len(sd), -1))
+
+    def __call__(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Standardised (sequence, channel, time), blurred so that round-off is no fault.
+
+        The blur also gives constant, discrete and duplicated channels a spread to judge by.
+        """
+        standard = (values.transpose(0, 2, 1) - self.mean[:, None]) / self.sd[:, None]
+        standard = standard.clip(-FARTHEST, FARTHEST).astype(np.float32, order="C")
+        return standard + (rng.random(standard.shape, np.float32) - 0.5) * (12**0.5 * RESOLUTION)
+
+
+class NormalScores:
+    """The monotone map that gives each real, standardised channel a Gaussian's quantiles."""
+
+    def __init__(self, standard: np.ndarray) -> None:
+        sample = standard[:: len(standard) // 1000 + 1]
+        ordered = np.sort(sample.transpose(1, 0, 2).reshape(standard.shape[1], -1))
         inner = ordered[:, (special.ndtr(KNOTS) * ordered.shape[1]).astype(int)]
         # Past the outer knots the map goes on straight, but not steeply: a channel may be bounded.
         reach = 2 * FARTHEST * np.maximum(np.diff(inner) / np.diff(KNOTS), 1)
@@ -44,12 +61,7 @@ class Scale:
         self._quantiles = np.column_stack([ends[0], inner, ends[1]])
         self._scores = np.r_[KNOTS[0] - 2 * FARTHEST, KNOTS, KNOTS[-1] + 2 * FARTHEST]
 
-    def __call__(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        standard = (values.transpose(0, 2, 1) - self.mean[:, None]) / self.sd[:, None]
-        standard = standard.clip(-FARTHEST, FARTHEST).astype(np.float32, order="C")
-        return standard + (rng.random(standard.shape, np.float32) - 0.5) * (12**0.5 * RESOLUTION)
-
-    def normal_scores(self, standard: np.ndarray) -> np.ndarray:
+    def __call__(self, standard: np.ndarray) -> np.ndarray:
         scores = np.empty_like(standard)
         for channel, quantiles in enumerate(self._quantiles):
             scores[:, channel] = np.interp(standard[:, channel], quantiles, self._scores)

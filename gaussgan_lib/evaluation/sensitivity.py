@@ -5,7 +5,6 @@ import pandas as pd
 import xarray as xr
 
 from .defects import DEFECTS, spoil
-from .groups import separate_windows
 from .judge import Judge
 from .surrogates import is_clock
 
@@ -18,7 +17,7 @@ def smallest_caught(judge: Judge) -> pd.DataFrame:
     `strength` is the last that was caught, and NaN if the defect passes at full strength.
     """
     rows, data = {}, judge.data
-    held_out = data.test[separate_windows(data.test)] if judge.comparison else data.test
+    held_out = data.test[judge.real.test.separate].reset_coords(drop=True)
     for name, defect in DEFECTS.items():
         strength, faintest = np.nan, None
         for weaker in reversed(STRENGTHS):
@@ -27,7 +26,7 @@ def smallest_caught(judge: Judge) -> pd.DataFrame:
             if not judge.rejects(spoiled.values):
                 break
             strength, faintest = weaker, spoiled
-        finding = "" if faintest is None else judge(faintest).findings["description"][0]
+        finding = "" if faintest is None else judge(faintest.values).findings["description"][0]
         rows[name] = {"strength": strength, "meaning": defect.description, "finding": finding}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("defect")
 

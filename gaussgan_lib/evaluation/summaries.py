@@ -25,10 +25,16 @@ class Aspect:
     subject: str
     scale: Literal["units", "log", "correlation", "plain"] = "plain"
     too: tuple[str, str] = ("low", "high")
+    kind: str = ""  # of fault, a key of `KINDS`; by default that of its family
 
 
 SIZE, STRENGTH, LENGTH = ("small", "large"), ("weak", "strong"), ("short", "long")
 Summaries = Iterator[tuple[Aspect, np.ndarray]]
+STEP_WORDS = {60.0: "minute-to-minute", 3600.0: "hourly", 86400.0: "daily"}
+
+
+def step_word(step_seconds: float | None) -> str:
+    return STEP_WORDS.get(step_seconds or 0, "step-to-step")
 
 
 def _mean(series: np.ndarray) -> np.ndarray:
@@ -58,8 +64,8 @@ def of_values(x: np.ndarray, predictor: Predictor) -> Summaries:
     level, high, low, shape = _mean(x), x.max(axis=2), x.min(axis=2), shape_of(x)
     spread = _log_rms(x - level[..., None])
     ramp = shape_of(np.arange(x.shape[2], dtype=np.float32))
-    yield Aspect("level", "the level is", "units"), level
-    yield Aspect("spread", "the spread within a sequence is", "log", SIZE), spread
+    yield Aspect("level", "the level is", "units", kind="level"), level
+    yield Aspect("spread", "the spread within a sequence is", "log", SIZE, "spread"), spread
     yield Aspect("highs", "a sequence's highest value is", "units"), high
     yield Aspect("lows", "a sequence's lowest value is", "units"), low
     yield Aspect("skew", "the skew of values is"), _skew(shape)
@@ -74,11 +80,19 @@ def of_values(x: np.ndarray, predictor: Predictor) -> Summaries:
         Aspect("flat bottoms", "the time at the lowest value is", "log", LENGTH),
         _log(_mean(at_bottom)),
     )
-    yield Aspect("trend", "the correlation with time is", "correlation"), _fisher(shape @ ramp)
-    gap = _log(np.abs(x[..., -1] - x[..., 0]) / np.exp(spread) + 0.1)
-    yield Aspect("ends", "the gap between first and last value is", "log", SIZE), gap
     yield (
-        Aspect("usual shape", "the likeness to the average real sequence is", "correlation"),
+        Aspect("trend", "the correlation with time is", "correlation", kind="timing"),
+        _fisher(shape @ ramp),
+    )
+    gap = _log(np.abs(x[..., -1] - x[..., 0]) / np.exp(spread) + 0.1)
+    yield Aspect("ends", "the gap between first and last value is", "log", SIZE, "timing"), gap
+    yield (
+        Aspect(
+            "usual shape",
+            "the likeness to the average real sequence is",
+            "correlation",
+            kind="timing",
+        ),
         _fisher(np.vecdot(shape, predictor.usual_shape)),
     )
 
@@ -93,22 +107,25 @@ def of_changes(x: np.ndarray, predictor: Predictor) -> Summaries:
         _log_rms(size) - typical,
     )
     repeats = _log(_mean(size < SAME) + 1 / size.shape[2])
-    yield Aspect("repeats", "the time spent standing still is", "log", LENGTH), repeats
+    yield Aspect("standing still", "the time spent standing still is", "log", LENGTH), repeats
     growth = _log(_mean(size[..., half:])) - _log(_mean(size[..., :half]))
-    yield Aspect("growth", "late changes, beside early ones, are", "log", SIZE), growth
+    yield Aspect("growth", "late changes, beside early ones, are", "log", SIZE, "timing"), growth
     for name, edge in (("first", size[..., :2]), ("last", size[..., -2:])):
         yield (
-            Aspect(f"{name} steps", f"the {name} changes are", "log", SIZE),
+            Aspect(f"{name} steps", f"the {name} changes are", "log", SIZE, "timing"),
             _log(_mean(edge)) - typical,
         )
     yield (
-        Aspect("timing", "the match with the usual timing of changes is", "correlation"),
+        Aspect(
+            "timing", "the match with the usual timing of changes is", "correlation", kind="timing"
+        ),
         _fisher(np.vecdot(shape_of(size), predictor.usual_timing)),
     )
     for lag in (1, 2, 4, 8):
         if lag <= x.shape[2] // 4:
             subject = f"the skew of {lag}-step changes (the arrow of time) is"
-            yield Aspect(f"rise and fall over {lag}", subject), _skew(x[..., lag:] - x[..., :-lag])
+            aspect = Aspect(f"rise and fall over {lag}", subject, kind="arrow of time")
+            yield aspect, _skew(x[..., lag:] - x[..., :-lag])
 
 
 def spectrum(x: np.ndarray) -> np.ndarray:
@@ -135,26 +152,39 @@ def of_spectrum(power: np.ndarray, length: int) -> Summaries:
     yield Aspect("rhythm", "the main rhythm is", too=STRENGTH), focus
 
 
-def of_surprises(error: np.ndarray, backwards: np.ndarray, scores: np.ndarray) -> Summaries:
+def of_innovations(error: np.ndarray, backwards: np.ndarray, scores: np.ndarray) -> Summaries:
     """`error` is what each channel's own past does not predict of its normal `scores`.
 
     `backwards` is the same for the reversed sequence.
     """
     size = np.abs(error)
     typical, signed, unsigned = _log(_mean(size)), shape_of(error), shape_of(size)
-    yield Aspect("surprises", "the unpredictable part of a step is", "log", SIZE), typical
-    yield Aspect("surprise skew", "the skew of unpredictable steps is"), _skew(error)
+    yield Aspect("innovations", "the unpredictable part of a step is", "log", SIZE), typical
+    yield Aspect("innovation skew", "the skew of unpredictable steps is"), _skew(error)
     calm = _mean(np.log(size + 0.01)) - typical
     yield Aspect("calm spells", "the quietest steps, beside usual ones, are", "log", SIZE), calm
     subject = "the error of predicting forwards, beside backwards, is"
     direction = _mean(np.sqrt(size)) / (_mean(np.sqrt(np.abs(backwards))) + 1e-9)
-    yield Aspect("direction", subject, "log", SIZE), 2 * _log(direction)
+    yield Aspect("direction", subject, "log", SIZE, "arrow of time"), 2 * _log(direction)
     spike = _log(size.max(axis=2)) - typical
-    yield Aspect("spikes", "the largest surprise, beside usual ones, is", "log", SIZE), spike
+    yield (
+        Aspect("spikes", "the largest unpredictable step, beside usual ones, is", "log", SIZE),
+        spike,
+    )
     before = shape_of(scores[..., -size.shape[2] - 1 : -1])
     for name, subject, first, second in (
-        ("memory", "the autocorrelation of surprises is", signed[..., 1:], signed[..., :-1]),
-        ("bursts", "the clustering of large surprises is", unsigned[..., 1:], unsigned[..., :-1]),
+        (
+            "short memory",
+            "the autocorrelation of unpredictable steps is",
+            signed[..., 1:],
+            signed[..., :-1],
+        ),
+        (
+            "bursts",
+            "the clustering of large unpredictable steps is",
+            unsigned[..., 1:],
+            unsigned[..., :-1],
+        ),
         ("level and noise", "the link between level and noise is", unsigned, before),
     ):
         yield Aspect(name, subject, "correlation"), _fisher(np.vecdot(first, second))
@@ -162,10 +192,10 @@ def of_surprises(error: np.ndarray, backwards: np.ndarray, scores: np.ndarray) -
 
 def of_relations(given_all: np.ndarray, backwards: np.ndarray, given_step: np.ndarray) -> Summaries:
     subject = "what the past and the other channels leave unexplained is"
-    yield Aspect("joint surprises", subject, "log", SIZE), _log(_mean(np.abs(given_all)))
+    yield Aspect("joint innovations", subject, "log", SIZE), _log(_mean(np.abs(given_all)))
     subject = "the error of predicting forwards from all channels, beside backwards, is"
     direction = _log(_mean(np.abs(given_all))) - _log(_mean(np.abs(backwards)))
-    yield Aspect("joint direction", subject, "log", SIZE), direction
+    yield Aspect("joint direction", subject, "log", SIZE, "arrow of time"), direction
     subject = "the departure from its relation to the other channels is"
     yield Aspect("relation", subject, "log", SIZE), _log(_mean(np.abs(given_step)))
 
@@ -182,7 +212,7 @@ def of_pairs(x: np.ndarray, error: np.ndarray, power: np.ndarray, pairs: np.ndar
     for name, subject, correlation in (
         ("correlation", "the correlation", between(values, values)),
         ("joint changes", "the correlation of changes", between(changes, changes)),
-        ("joint bursts", "the coincidence of large surprises", between(sizes, sizes)),
+        ("joint bursts", "the coincidence of large unpredictable steps", between(sizes, sizes)),
         ("joint rhythm", "the match of spectral peaks", between(peaks, peaks)),
         ("lead and lag", "the lead-lag link", (between(now, then) - between(then, now)) / 2),
     ):

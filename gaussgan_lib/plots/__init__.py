@@ -9,6 +9,7 @@ and the others are matched to its channels. `channel` is a name, and by default 
 A label whose first word is `real`, `held-out` or `synthetic` is always blue, green or orange.
 """
 
+from ..series import thin
 from .climates import climate, ensemble
 from .codes import chi_square_qq, heatmap, normality
 from .distributions import dependence, marginal, marginals, variance_split
@@ -16,7 +17,6 @@ from .first_paper import encoder_epochs, gaussian_check, generator_epochs, held_
 from .overlays import pca, tsne
 from .scores import floor_ratios, stage_metric, stages
 from .sequences import autocorrelation, gallery, series, split, window_means
-from .sets import thin
 from .theme import new_figure
 from .training import critic_weights, losses, s_curves
 

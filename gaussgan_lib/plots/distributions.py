@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..series import channels_of, columns_of, source_of, units_of
-from .sets import Sets, chosen_channels, matched, one_channel, thin, values_of
+from ..series import channels_of, columns_of, source_of, thin, units_of
+from .sets import Sets, chosen_channels, matched, one_channel, values_of
 from .theme import (
     COLOURS,
     add_legend,
@@ -31,7 +31,7 @@ def marginal(sets: Sets, channel: str | None = None, *, ax: Axes | None = None) 
     """Histograms of one channel's pooled values; the reference is filled."""
     reference, channel, values = one_channel(sets, channel)
     ax = axes_or_new(ax, source_of(reference))
-    _histograms(ax, values)
+    histograms(ax, values)
     x = channel_label(reference, channel)
     return finish(ax, "Pooled values", x, SHARE, "upper right")
 
@@ -42,13 +42,13 @@ def marginals(sets: Sets, channels: Sequence[str] | None = None) -> Figure:
     channels = chosen_channels(reference, channels, MOST_PANELS)
     figure, axes = panels(source_of(reference), len(channels))
     for ax, channel in zip(axes, channels, strict=True):
-        _histograms(ax, values_of(every, channel))
+        histograms(ax, values_of(every, channel))
         finish(ax, x=channel_label(reference, channel), y=SHARE)
     add_legend(axes[0], "upper right")
     return figure
 
 
-def _histograms(ax: Axes, values: dict[str, np.ndarray]) -> None:
+def histograms(ax: Axes, values: dict[str, np.ndarray]) -> None:
     pooled = [rows.ravel() for rows in values.values()]
     low, high = min(map(np.min, pooled)), max(map(np.max, pooled))
     room = max(1e-12 * abs(high), 0.5 if low == high else 0)  # bins need a width

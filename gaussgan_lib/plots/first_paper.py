@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..data.split import Split
-from ..series import source_of
+from ..series import source_of, thin
 from ..stats.normality import CODES, diagnose
 from .codes import chi_square_qq, heatmap
 from .overlays import pca
-from .sets import Sets, thin
+from .sets import Sets
 from .theme import literal, new_figure
 
 

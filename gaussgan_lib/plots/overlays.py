@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..series import source_of, to_numpy
+from ..series import source_of, thin, to_numpy
 from ..stats.plane import Plane, channel_means
-from .sets import Sets, matched, one_channel, thin
+from .sets import Sets, matched, one_channel
 from .theme import axes_or_new, finish, make_room_above, scatter
 
 MOST_POINTS = 400

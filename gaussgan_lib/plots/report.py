@@ -8,16 +8,16 @@ import xarray as xr
 from matplotlib.figure import Figure
 from scipy import special
 
-from ..evaluation.comparison import ALPHA
 from ..evaluation.features import Features
-from ..series import columns_of, source_of
+from ..evaluation.floor import ALPHA
+from ..series import columns_of, source_of, thin
 from ..stats.normality import CODES
 from .distributions import variance_split
 from .first_paper import gaussian_check
 from .overlays import pca, tsne
 from .scores import floor_ratios
 from .sequences import autocorrelation
-from .sets import Sets, thin
+from .sets import Sets
 from .theme import finish, literal, new_figure
 
 MOST_CHANNELS = 24
@@ -39,16 +39,25 @@ def fault_map(findings: pd.DataFrame, channels: list[str], source: str) -> Figur
             significant = p_values.loc[rows[row], sizes.columns[column]] < ALPHA
             look = {"weight": "bold" if significant else "normal", "size": 9}
             colour = "white" if size > 20 else "black" if significant else "#666666"
-            ax.text(column, row, f"{size:.1f}", look, color=colour, ha="center", va="center")
+            ax.text(
+                column,
+                row,
+                f"{min(size, 999):.{int(size < 100)}f}",
+                look,
+                color=colour,
+                ha="center",
+                va="center",
+            )
     ax.set_xticks(range(sizes.shape[1]), sizes.columns)
     ax.set_yticks(range(len(rows)), map(literal, rows))
     return finish(ax)
 
 
-def structure(sets: Sets, channel: str | None, metrics: Mapping[str, float]) -> Figure:
+def structure(sets: Sets, channel: str, metrics: Mapping[str, float]) -> Figure:
     figure = new_figure(source_of(sets["real"]), 11, 3.2)
     left, middle, right = figure.subplots(1, 3)
     floor_ratios(metrics, ax=left)
+    left.title.set_text(literal(f"Scores; SDs and steps are of {channel}"))
     autocorrelation(sets, channel, ax=middle)
     variance_split(sets, channel, ax=right)
     return figure
@@ -64,7 +73,8 @@ def overlays(sets: Sets) -> Figure:
 
 def residual_check(features: Features, sets: Sets) -> Figure:
     """The first paper's plots, where a code is the residuals of a few consecutive steps."""
-    channels = columns_of(sets["real"]).scalars[:CODE_SIZE]
+    scalars = columns_of(sets["real"]).scalars
+    channels = np.flatnonzero(np.isin(features.first_block, scalars))[:CODE_SIZE]
     steps = min(CODE_SIZE // len(channels), sets["real"].sizes["time"] // 2)
     codes, knots = {}, np.linspace(-3.5, 3.5, 57)
     # Real residuals are uncorrelated but heavy-tailed, so they too get normal scores.

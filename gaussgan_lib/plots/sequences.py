@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from ..data.split import Split, require_split
 from ..metrics.statistics import mean_autocorrelation
-from ..series import source_of
-from .sets import Sets, chosen_channels, matched, one_channel, thin, time_axis, values_of
+from ..series import source_of, thin
+from .sets import Sets, chosen_channels, matched, one_channel, time_axis, values_of
 from .theme import (
     COLOURS,
     axes_or_new,

@@ -49,18 +49,6 @@ def values_of(every: Mapping[str, xr.DataArray], channel: str) -> dict[str, np.n
     return {label: data.sel(channel=channel).values for label, data in every.items()}
 
 
-def thin(rows: Any, most: int) -> Any:
-    """At most `most` of the `rows` of an array, in their order, and always the same ones.
-
-    One is drawn from each of `most` equal stretches, so every year or subject gets its share.
-    Evenly spaced rows could all fall in one season.
-    """
-    if len(rows) <= most:
-        return rows
-    edges = np.arange(most + 1) * len(rows) // most
-    return rows[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
-
-
 def time_axis(sequences: xr.DataArray, steps: int) -> tuple[np.ndarray, str]:
     """The times of the first `steps` steps, in a unit that suits their span, and that unit."""
     step = step_of(sequences)

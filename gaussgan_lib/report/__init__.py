@@ -12,8 +12,11 @@ from ..data.pairing import pair, windows_like
 from ..evaluation.judge import Judge
 from ..evaluation.sensitivity import smallest_caught
 from ..files import whole_file
-from ..metrics.scores import score
-from .result import MOST_PLOTTED, Report
+from ..metrics.scores import Scores, channel_scores, score
+from ..series import thin
+from .result import Report
+
+MOST_PLOTTED = 1000  # sequences of each set
 
 
 def evaluate(
@@ -27,14 +30,16 @@ def evaluate(
 ) -> Report:
     """Is `synthetic` farther from the real `data` than fresh real data would be, and where?
 
-    The same pair always gives the same report. `consistent` means that no fault was found, not
-    that there is none. The verdict reads the held-out data, so do not tune a generator on it.
+    The same pair always gives the same report. `consistent` means that no fault was found, and
+    that a gross one would have been. The verdict reads the held-out data, so do not tune a
+    generator on it.
 
     Args:
         data: A `Split`, or anything that `split` takes.
         synthetic: (sequence, time, channel) in the real data's units, or a long record or
-            file, which is cut as the real data was. Channels are matched by name. Ten sequences
-            are needed, and a few hundred give the test its full power.
+            file, which is cut as the real data was and, if dated, held against the real calendar.
+            Channels are matched by name. A pass needs ten sequences, and a few hundred give the
+            test its full power.
         html: A file to write the report's page to.
         sensitivity: Also plant each defect of `spoil` in the held-out data, and find the faintest
             that is caught. This takes up to a hundred more verdicts.
@@ -54,15 +59,19 @@ def evaluate(
         scoring = second_core.submit(score, data, samples)
         judge = Judge(data)
         verdict, metrics = judge(samples), scoring.result()
-    plotted = samples[:: -(-len(samples) // MOST_PLOTTED)].copy()
+    at_fault = (name for name in verdict.suspects if name in judge.schema.channels)
+    channel = next(at_fault, metrics.channel)
+    sets = {"real": data.train, "held-out": data.test, "synthetic": samples}
+    sets = {label: thin(sequences, MOST_PLOTTED) for label, sequences in sets.items()}
+    plotted = sets["synthetic"] = sets["synthetic"].copy()
     codes, scores = ({}, {}) if gaussian_gan is None else _encoded(gaussian_gan, data.test, plotted)
     report = Report(
         **vars(verdict),
-        metrics=metrics | scores,
+        metrics=Scores(metrics | channel_scores(data, samples, channel) | scores, channel),
         sensitivity=smallest_caught(judge) if sensitivity else None,
         count=len(samples),
         judge=judge,
-        plotted=plotted,
+        sets=sets,
         codes=codes,
     )
     if html is not None:

@@ -10,12 +10,12 @@ import xarray as xr
 from .. import plots
 from ..data.split import Split, require_split
 from ..evaluation.defects import DEFECTS, spoil
-from ..evaluation.judge import Judge, Verdict
+from ..evaluation.judge import Judge
+from ..evaluation.verdict import Verdict
 from ..metrics.scores import Scorer
-from ..plots.sets import thin
 from ..plots.theme import literal, new_figure
 from ..postprocess.projection import Constraints
-from ..series import channels_of
+from ..series import channels_of, thin
 from ..stats.normality import CODES, diagnose
 from .base import Panel, choice, slider
 
@@ -43,8 +43,12 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
     intact = thin(data.test, min(CODES, affordable))
     real = thin(data.train, CODES)
     scorer = Scorer(Split(intact, data.train), Constraints.fit(data.train))
-    unbroken = scorer(intact) | encoder.score(intact)
-    floors = {f"{name}_floor": unbroken[name] for name in SCORES}
+    encoded = encoder.score(intact)
+
+    @cache
+    def floors(channel: str | None) -> dict[str, float]:
+        unbroken = scorer(intact, channel) | encoded
+        return {f"{name}_floor": unbroken[name] for name in SCORES}
 
     figure = new_figure(data.source, 10.5, 5.6)
     axes = figure.subplot_mosaic("ssp;hqr")
@@ -66,10 +70,13 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         plots.pca({"real": real, LABEL: fake}, shown, ax=axes["p"])
         plots.heatmap(diagnostics, ax=axes["h"])
         plots.chi_square_qq(diagnostics, LABEL, ax=axes["q"])
-        scores = scorer(fake) | {name: float(diagnostics[name]) for name in ("S", "S2")}
-        plots.floor_ratios({name: scores[name] for name in SCORES} | floors, ax=axes["r"])
+        scores = scorer(fake, shown)
+        scores.update({name: float(diagnostics[name]) for name in ("S", "S2")})
+        plots.floor_ratios({name: scores[name] for name in SCORES} | floors(shown), ax=axes["r"])
+        axes["r"].title.set_text(literal(f"Scores; the last three are of {scores.channel}"))
         axes["r"].set_xlabel("multiple of the unbroken data's score")
-        return f"{DEFECTS[defect].description}."
+        where = channel or "every channel"
+        return f"{DEFECTS[defect].description}. Here: strength {strength:g}, in {where}."
 
     studied = cache(lambda: Judge(data))  # most readers never press the button
 
@@ -91,6 +98,8 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
     }
     panel = Panel("break", figure, draw, controls, extras=[button])
     panel.children += (verdict,)
+    # Next to its button: below the figure, it would be off a laptop's screen.
+    panel.children[0].layout.order, verdict.layout.order = "-2", "-1"
     return panel
 
 

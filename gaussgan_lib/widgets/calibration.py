@@ -10,11 +10,10 @@ import xarray as xr
 from .. import plots
 from ..data.split import Split
 from ..metrics.scores import Scorer
-from ..plots.sets import thin
 from ..plots.theme import add_legend, literal, new_figure
 from ..postprocess.calibration import Calibration
 from ..postprocess.stages import STAGES, through_stages
-from ..series import channels_of, columns_of
+from ..series import channels_of, columns_of, thin
 from .base import Panel, buttons, choice
 
 METRICS = ("ks", "kendall_mae", "violation_rate")

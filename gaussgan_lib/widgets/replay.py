@@ -11,8 +11,9 @@ from .. import plots
 from ..data.split import Split, require_split
 from ..evaluation.defects import spoil
 from ..plots.first_paper import over_noise
-from ..plots.sets import Sets, thin
+from ..plots.sets import Sets
 from ..plots.theme import new_figure
+from ..series import thin
 from ..stats.normality import CODES, SCORES, diagnose
 from .base import Panel, choice
 

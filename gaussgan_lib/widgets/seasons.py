@@ -7,10 +7,9 @@ from .. import plots
 from ..data.split import Split, require_split
 from ..evaluation.defects import spoil
 from ..metrics.statistics import ks_distance, sequence_statistics
-from ..plots.sets import thin
 from ..plots.theme import new_figure
 from ..postprocess.calibration import Calibration
-from ..series import channels_of, columns_of, units_of
+from ..series import channels_of, columns_of, thin, units_of
 from .base import Panel, choice, slider
 
 AMOUNTS = [0.0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 1.0]

@@ -111,7 +111,7 @@ def test_the_discriminant_finds_a_fault_spread_thinly_over_all_channels(noise):
 
 def test_a_collapsed_generator_is_different(weather_judge, fresh_weather):
     result = weather_judge(fresh_weather[[3] * 200])
-    assert result.verdict == "different" and "Only 1 of the 200" in result.notes[0]
+    assert result.verdict == "different" and "only 1 of the 200" in result.faults["description"][0]
 
 
 def test_too_little_data_says_what_would_be_enough(motion, motion_judge, fresh_motion, noise):
@@ -158,7 +158,7 @@ def test_rejects_agrees_with_the_verdict(weather_judge, fresh_weather):
         "consistent": fresh_weather,
         "different": gg.spoil(fresh_weather, "noise", 0.05),
         "copied": gg.spoil(fresh_weather, "copies", 0.2, train=weather_judge.data.train),
-        "inconclusive": fresh_weather[:5] + 100,
+        "inconclusive": fresh_weather[:5],
     }
     for verdict, samples in cases.items():
         assert weather_judge(samples).verdict == verdict

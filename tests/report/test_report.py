@@ -62,7 +62,7 @@ def test_page_is_self_contained_keeps_names_as_text_and_adds_a_gaussian_gan(pair
     page = (tmp_path / "report.html").read_text("utf-8")
     for html in (page, report._repr_html_()):
         assert "&lt;script&gt;" in html and "<script" not in html and "<b>file" not in html
-    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * 7
+    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * (3 + 7)
     assert "Gaussian GAN codes" in page and report.metrics["S_floor"] > 0
 
 

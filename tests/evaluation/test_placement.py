@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 
 import gaussgan_lib as gg
-from gaussgan_lib.evaluation.groups import grouped
-from gaussgan_lib.evaluation.overlap import apart, locate
+from gaussgan_lib.data.overlap import apart, locate
+from gaussgan_lib.evaluation.groups import Real
+
+
+def grouped(data):
+    return Real(data, 3600).grouped
 
 
 @pytest.mark.parametrize("standardise", [False, True])

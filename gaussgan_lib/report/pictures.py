@@ -1,32 +1,47 @@
-"""A report as one HTML page, with the plots of both papers."""
+"""A report's pictures: one of each top fault, and for its page the plots of both papers."""
 
 from base64 import b64encode
 from collections.abc import Iterator
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from .. import plots
+from ..evaluation.findings import varied
+from ..evaluation.verdict import Verdict
 from ..plots import report as report_plots
+from ..plots.faults import fault
+from ..plots.sets import Sets
 from ..plots.theme import collector_paused, png
-from .result import MOST_PLOTTED, Report, render
+
+MOST_PICTURES = 3
 
 
 @collector_paused()
-def page(report: Report) -> str:
-    pictures = [
-        (title, caption, b64encode(png(figure)).decode())
-        for title, caption, figure in _figures(report)
-    ]
-    return render("page.html", report, rows=20, figures=pictures)
+def fault_pictures(verdict: Verdict, sets: Sets) -> list[tuple[Any, str]]:
+    """Each top fault with its picture, in base 64. Without faults, the largest blind spot's."""
+    rows = varied(verdict.faults.drop_duplicates(["channel", "kind"]), MOST_PICTURES)
+    if rows.empty:
+        rows = verdict.blind_spots[:1].assign(kind="level", cause="")
+    two = {name: sets[name] for name in ("real", "synthetic")}
+    figures = ((row, fault(row, two, verdict.evidence.get(row.Index))) for row in rows.itertuples())
+    return [(row, _encoded(figure)) for row, figure in figures]
 
 
-def _figures(report: Report) -> Iterator[tuple[str, str, Figure]]:
+@collector_paused()
+def general_pictures(report: Any) -> list[tuple[str, str, str]]:
+    return [(title, caption, _encoded(figure)) for title, caption, figure in _figures(report)]
+
+
+def _encoded(figure: Figure) -> str:
+    return b64encode(png(figure)).decode()
+
+
+def _figures(report: Any) -> Iterator[tuple[str, str, Figure]]:
     """Each figure with its title and caption."""
-    data, judge = report.judge.data, report.judge
-    sets = {"real": data.train, "held-out": data.test, "synthetic": report.plotted}
-    sets = {label: plots.thin(sequences, MOST_PLOTTED) for label, sequences in sets.items()}
-    suspects = [c for c in report.faults["channel"].unique() if c in judge.schema.channels]
-    if not report.findings.empty:
+    judge, sets = report.judge, report.sets
+    suspects = [c for c in report.suspects if c in judge.schema.channels]
+    if "spectrum" in set(report.findings["family"]):
         yield (
             "Where the faults are",
             "The largest gap of each channel in each family of summaries, in floors. "
@@ -42,15 +57,15 @@ def _figures(report: Report) -> Iterator[tuple[str, str, Figure]]:
     yield (
         "Scores and structure",
         "Each metric against its floor, and the structure of one channel.",
-        report_plots.structure(sets, suspects[0] if suspects else None, report.metrics),
+        report_plots.structure(sets, report.metrics.channel, report.metrics),
     )
     yield "Overlays", "TTS-GAN's view: PCA and t-SNE.", report_plots.overlays(sets)
-    if judge.comparison:
+    if judge.latest:
         yield (
             "Gaussian residuals",
             "The Gaussian GAN's plots, for a closed-form map to noise: normal scores, then an "
             "autoregression. The map is approximate, so compare the two rows with each other.",
-            report_plots.residual_check(judge.comparison.features, sets),
+            report_plots.residual_check(judge.latest.comparison.features, sets),
         )
     if report.codes:
         yield (
