@@ -49,7 +49,7 @@ def at_one_step(x, share, value, rng):
 
 def with_copies(x, train, rng):
     x, count = x.copy(), max(len(x) // 20, 2)
-    x[rng.permutation(len(x))[:count]] = rng.permutation(train)[:count]
+    x[rng.permutation(len(x))[:count]] = train[rng.integers(len(train), size=count)]
     return x
 
 

@@ -56,7 +56,8 @@ def test_unbroken_data_scores_its_floor_and_every_defect_can_be_drawn(breaker):
 
 def test_a_defect_can_be_kept_to_one_channel(breaker):
     assert ratios(breaker, strength=1, channel="x")["step_diff"] > 1.2
-    assert ratios(breaker, strength=1, channel="y")["step_diff"] == 1  # it describes x
+    assert ratios(breaker, strength=1, channel="y")["step_diff"] > 2
+    assert breaker.figure.axes[-1].get_title().endswith("are of y")
 
 
 def test_redraws_leave_nothing_behind(breaker):
