@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -74,7 +75,7 @@ def mixed_precision(device: torch.device, wanted: bool) -> torch.autocast:
 @contextmanager
 def full_float32_recurrence() -> Iterator[None]:
     """Keep cuDNN's LSTMs from rounding to TF32, and leave all its other settings alone."""
-    settings = torch.backends.cudnn.rnn
+    settings: Any = torch.backends.cudnn.rnn
     before, settings.fp32_precision = settings.fp32_precision, "ieee"
     try:
         yield

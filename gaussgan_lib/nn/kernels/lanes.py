@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
 from numba.extending import (
-    intrinsic,
     lower_builtin,
     lower_cast,
     models,
@@ -27,8 +26,10 @@ LANES = 16
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 INTEGERS, SHORTS = ir.VectorType(ir.IntType(32), LANES), ir.VectorType(ir.IntType(16), LANES)
 
-kernel = njit(error_model="numpy")
-inlined = njit(error_model="numpy", forceinline=True)
+# What these decorate is called from compiled code, with other arguments than it is written with.
+intrinsic: Any = extending.intrinsic
+kernel: Any = njit(error_model="numpy")
+inlined: Any = njit(error_model="numpy", forceinline=True)
 
 
 class BFloat(ir.Type):
@@ -116,7 +117,7 @@ _define(copysign, lambda builder, a, b: _call(builder, "copysign", FLOATS, a, b)
 @intrinsic
 def full(_: Any, number: Any) -> Any:
     """`number` in every lane."""
-    return Lanes(number), lambda context, builder, _, x: _as_vector(context, builder, *x, number)
+    return Lanes(number), lambda context, builder, _, x: _as_vector(context, builder, x[0], number)
 
 
 @intrinsic

@@ -20,7 +20,8 @@ GRADIENT_ROWS = 2048  # of time steps × sequences in each product for the weigh
 
 def run_layers(cell: nn.LSTM | nn.GRU, x: Tensor) -> Tensor:
     """The last layer's states for (time, sequence, feature), at the precision of `x`."""
-    for w_in, w_state, *biases in cell.all_weights:
+    layers: Any = cell.all_weights
+    for w_in, w_state, *biases in layers:
         if spare := -x.shape[-1] % LANES:
             x, w_in = F.pad(x, (0, spare)), F.pad(w_in, (0, spare))
         options = (cell.mode, torch.is_grad_enabled())
@@ -66,9 +67,7 @@ class Layer(torch.autograd.Function):
         d_from_input = x.new_empty(kept, count, len(w_in) // width, width)
         d_from_state = d_from_input if ctx.mode == "LSTM" else torch.empty_like(d_from_input)
         d_biases = memories.new_zeros(2, *d_from_input.shape[2:])
-        d_w_in, d_w_state = (
-            memories.new_zeros(w.shape) if learns else None for w in (w_in, w_state)
-        )
+        d_w_in, d_w_state = memories.new_zeros(w_in.shape), memories.new_zeros(w_state.shape)
         d_x = torch.empty_like(x) if needs_input else None
 
         to_input, to_state = multiplier(w_in.T, count), multiplier(w_state.T, count)
