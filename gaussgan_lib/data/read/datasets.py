@@ -44,19 +44,13 @@ def from_xarray(data: xr.Dataset | xr.DataArray, options: Options) -> Table | xr
         return _own_form(arrays[0], options)
     time = _time_axis(data, options)
     data = data.squeeze([axis for axis in data.dims if data.sizes[axis] == 1 and axis != time])
-    bounds = {data[it].attrs.get(role) for it in data.coords for role in ("bounds", "climatology")}
-    data = data.drop_vars([it for it in data.data_vars if it in bounds or BOUNDS.search(str(it))])
-    timeless = [name for name, array in data.items() if time not in array.dims]
-    data = data[[name for name in data.data_vars if name not in timeless]]
-    require_size(int(np.prod(list(data.sizes.values()))), len(data.data_vars))
-    data = data.assign({name: _valid(array) for name, array in data.items()})
-    data, others = _one_variable_a_channel(data, time, options)
-    useful = {time, *others, "expver", *LATITUDES, *LONGITUDES, options.group}
+    notes: list[str] = []
+    data, others = _one_variable_a_channel(_time_series(data, time, notes), time, options)
+    # Each sequence may have a place of its own, which is then no fact about the file.
+    useful = {time, *others, "expver", options.group, *(() if others else LATITUDES + LONGITUDES)}
     spare = [it for it in data.coords if it not in useful and not GROUP_NAME.fullmatch(plain(it))]
-    unused = timeless + [name for name in spare if data[name].size > 1]
+    notes += [f"Coordinate {it!r} is left out." for it in spare if data[it].size > 1]
     data = data.drop_vars(spare)
-    if others:
-        data = data.drop_vars([*LATITUDES, *LONGITUDES], errors="ignore")
     order = [*others, time, *(["expver"] if "expver" in data.dims else [])]
     frame = data.to_dataframe(order).reset_index()
     for header in {*LATITUDES, *LONGITUDES} & set(frame):
@@ -64,8 +58,22 @@ def from_xarray(data: xr.Dataset | xr.DataArray, options: Options) -> Table | xr
     units = {str(name): str(array.attrs.get("units", "")) for name, array in data.items()}
     # netCDF keeps dates in UTC, whatever zone the caller gives for other files.
     layout = Layout(id=others[0] if others else None, timezone="UTC" if options.timezone else None)
-    notes = [f"Variable {name!r} is no time series, and is left out." for name in unused]
     return Table(frame, units, layout, notes=notes)
+
+
+def _time_series(data: xr.Dataset, time: str, notes: list[str]) -> xr.Dataset:
+    """The variables that run along time, with gaps for their invalid values."""
+    bounds = {data[it].attrs.get(role) for it in data.coords for role in ("bounds", "climatology")}
+    names = [it for it in data.data_vars if it not in bounds and not BOUNDS.search(str(it))]
+    timeless = [name for name in names if time not in data[name].dims]
+    notes += [f"Variable {name!r} is no time series, and is left out." for name in timeless]
+    data = data[[name for name in names if name not in timeless]]
+    require_size(int(np.prod(list(data.sizes.values()))), len(data.data_vars))
+    for name, array in list(data.items()):
+        if (valid := _valid(array)) is not array and (lost := int(array.count() - valid.count())):
+            notes.append(f"{name!r}: {lost:,} values outside its valid range count as missing.")
+            data[name] = valid
+    return data
 
 
 def _valid(array: xr.DataArray) -> xr.DataArray:

@@ -45,19 +45,19 @@ def to_utc(time: pd.Series, zone: str, table: Table, labels: list[pd.Series]) ->
     """
     rows = pd.concat([time, *labels], axis=1, ignore_index=True)
     try:
-        misfits = [_misfits(time - early, zone, rows) for early in (0 * INSTANT, INSTANT)]
+        ends_step = _misfits(time - INSTANT, zone, rows) < _misfits(time, zone, rows)
     except (KeyError, ValueError) as error:
         raise InputError(f"Unknown time zone {zone!r}; use a name like Europe/Oslo.") from error
-    layout = table.layout
-    layout.timezone, layout.ends_step = zone, misfits[1] < misfits[0]
-    early = int(layout.ends_step) * INSTANT
+    table.layout.timezone, table.layout.ends_step = zone, ends_step
+    early = INSTANT if ends_step else pd.Timedelta(0)
+    if (skipped := _is_skipped(time - early, zone)).any():
+        raise InputError(
+            f"The time stamps do not fit the time zone {zone}, whose clocks skipped "
+            f"{time[skipped].iloc[0]}. If they never change, leave out timezone= (--timezone)."
+        )
     is_newest_first = time.diff().median() < pd.Timedelta(0)
     order = slice(None, None, -1 if is_newest_first else 1)
-    try:
-        local = _localised((time - early).iloc[order], zone, rows.iloc[order])
-    except ValueError as error:
-        reason = str(error).partition(". ")[0]
-        raise InputError(f"The time stamps do not fit the time zone {zone}: {reason}.") from error
+    local = _localised((time - early).iloc[order], zone, rows.iloc[order])
     if lost := local.isna().sum():
         table.notes.append(
             f"{lost:,} rows lie in an hour that the clocks showed twice, but come only once. "
@@ -66,17 +66,22 @@ def to_utc(time: pd.Series, zone: str, table: Table, labels: list[pd.Series]) ->
     return local.iloc[order].dt.tz_convert(None) + early
 
 
+def _is_skipped(time: pd.Series, zone: str) -> pd.Series:
+    return time.dt.tz_localize(zone, ambiguous=True, nonexistent="NaT").isna()
+
+
+def _is_shown_once(time: pd.Series, zone: str) -> pd.Series:
+    return time.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").notna()
+
+
 def _misfits(time: pd.Series, zone: str, rows: pd.DataFrame) -> int:
-    """How many stamps the clocks skipped, or come twice though the clocks showed them once."""
-    skipped = time.dt.tz_localize(zone, ambiguous=True, nonexistent="NaT").isna()
-    shown_once = time.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").notna()
-    return int((skipped | (shown_once & rows.duplicated())).sum())
+    return int((_is_skipped(time, zone) | (_is_shown_once(time, zone) & rows.duplicated())).sum())
 
 
 def _localised(time: pd.Series, zone: str, rows: pd.DataFrame) -> pd.Series:
     """The hour that repeats in autumn is told apart by the order of the rows."""
-    with suppress(ValueError):  # pandas needs them in the order of time, with both hours there
+    # pandas needs both hours, in the order of time. What it raises otherwise varies by version.
+    with suppress(Exception):
         return time.dt.tz_localize(zone, ambiguous="infer")
     local = time.dt.tz_localize(zone, ambiguous=~rows.duplicated().to_numpy())
-    shown_once = time.dt.tz_localize(zone, ambiguous="NaT").notna()
-    return local.where(shown_once | rows.duplicated(keep=False))
+    return local.where(_is_shown_once(time, zone) | rows.duplicated(keep=False))

@@ -68,9 +68,9 @@ def test_a_models_date_may_be_spread_over_columns(saved, tmp_path):
     assert gg.write(record, tmp_path / "out.csv").read_text() == table
 
 
-def test_a_control_runs_first_years_come_back_from_csv(tmp_path):
-    record = gg.read(run("standard", "0110-01-01", count=30))
-    assert gg.read(gg.write(record, tmp_path / "out.csv")).equals(record)
+def test_a_control_runs_first_years_are_dates_in_csv_too(saved):
+    data = run("standard", "0110-01-01", count=30)
+    assert gg.read(saved(data.to_dataframe().to_csv())).equals(gg.read(data))
 
 
 def test_a_table_with_30_february_asks_for_its_calendar(saved):
@@ -102,8 +102,9 @@ def test_only_bounds_are_left_out_without_a_word(caplog):
         ({"valid_range": np.float32([0, 50])}, {"scale_factor": 0.5, "add_offset": 10}),
     ],
 )
-def test_values_outside_the_valid_range_are_gaps(tmp_path, attrs, encoding):
+def test_values_outside_the_valid_range_are_gaps(tmp_path, caplog, attrs, encoding):
     data = xr.Dataset({"x": ("time", [0.0, -1, 20, 51, 50], attrs)})
     packing = {"x": {**encoding, "dtype": "int16", "_FillValue": -32767}} if encoding else {}
     data.to_netcdf(tmp_path / "x.nc", encoding=packing)
     np.testing.assert_allclose(gg.read(tmp_path / "x.nc")[:, 0], [0, np.nan, 20, np.nan, 50])
+    assert "2 values outside its valid range" in caplog.text

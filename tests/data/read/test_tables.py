@@ -101,7 +101,9 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(saved, name):
 @pytest.mark.parametrize("name", [name for name in AS_PEOPLE_SAVE if name != "parquet"])
 def test_what_is_written_in_its_form_reads_back(saved, tmp_path, name):
     record = gg.read(saved(AS_PEOPLE_SAVE[name]))
-    assert gg.read(gg.write(record, tmp_path / "out.csv")).equals(record)
+    again = gg.read(gg.write(record, tmp_path / "out.csv"))
+    assert again.drop_vars("time").equals(record.drop_vars("time"))
+    np.testing.assert_array_equal(again["time"], TIME)
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,14 @@ def test_meters_side_by_side_each_have_their_repeated_hour():
     np.testing.assert_array_equal(gg.read(both, timezone=ZONE), [table, table])
 
 
+def test_two_stretches_in_any_order_keep_their_autumn_hours():
+    table, moments = load("15min", "2015-10-31", "2015-11-03", ends=True)
+    middle = np.flatnonzero(table.index.duplicated())[-1] + 5
+    record = gg.read(pd.concat([table[middle:], table[:middle]]), timezone=ZONE)
+    np.testing.assert_array_equal(record["time"], moments)
+    np.testing.assert_array_equal(record, table)
+
+
 def test_a_stamp_that_could_be_two_moments_is_a_gap(caplog):
     table, moments = load()
     record = gg.read(table[~table.index.duplicated()], timezone=ZONE)
