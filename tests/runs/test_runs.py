@@ -5,12 +5,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import gaussgan_lib as gg
+from gaussgan_lib import source_code
 from gaussgan_lib.experiments import fitting
 from gaussgan_lib.experiments.table import as_csv
 from gaussgan_lib.metrics.scores import METRICS
 from gaussgan_lib.models.checkpoint import Checkpoint
+from gaussgan_lib.models.registry import model_class
+from gaussgan_lib.reproduction.motion import score_motion
+from gaussgan_lib.reproduction.weather import weather_recipe
 
 FORMAT_1 = Path(__file__).with_name("result_format_1.json")
 QUICK = {"profile": "smoke", "progress": False}
@@ -66,6 +71,66 @@ def test_other_settings_or_data_make_another_run_and_the_latest_counts(weather, 
     assert kept["location"].nunique() == 2  # the warmer data has the same name, but is other data
 
 
+def test_unnamed_arrays_are_data_sets_of_their_own_and_are_never_paired(tmp_path):
+    def run(seed, model):
+        data = gg.split(np.random.default_rng(seed).normal(size=(40, 12, 2)))
+        options = {"results": tmp_path, "verdict": False, "samples": 50, **QUICK}
+        return gg.runs.model_run(data, model, **options).table
+
+    tables = [run(seed, "block_bootstrap") for seed in (0, 1)] + [run(1, "seasonal_gaussian")]
+    assert gg.runs.read_results(tmp_path)["data_hash"].nunique() == 2
+    assert tables[0]["location"][0] != tables[1]["location"][0] == tables[2]["location"][0]
+    one_name = pd.concat([tables[0], tables[2]]).assign(location="meters")
+    with pytest.raises(gg.InputError, match="Every arm needs every pair"):
+        gg.paired_tests(one_name, "ks", "block_bootstrap", stage="raw")
+
+
+@pytest.mark.parametrize(
+    ("edited", "fits_again", "runs_again"),
+    [
+        ("papers.arms", True, True),
+        ("nn.loop", True, True),
+        ("metrics.statistics", False, True),
+        ("evaluation.judge", False, True),
+        ("models.rcgan", False, False),
+        ("plots.theme", False, False),
+    ],
+)
+def test_an_edit_repeats_just_the_work_that_it_decides(edited, fits_again, runs_again, monkeypatch):
+    def keys():
+        recipe = weather_recipe(0, "no_D_sorted", "smoke", None, None, True)
+        return fitting.code_of([model_class("statd2gan")]), recipe.key
+
+    def text(module, file, text=source_code._text):
+        return text(module, file) + b"\nEDITED = True" * (module == f"gaussgan_lib.{edited}")
+
+    before = keys()
+    monkeypatch.setattr(source_code, "_text", text)
+    assert [old != new for old, new in zip(before, keys(), strict=True)] == [fits_again, runs_again]
+
+
+def test_a_fitted_model_scores_as_in_a_run_but_never_passes_for_one(motion, tmp_path):
+    options = {"results": tmp_path, "verdict": False, "samples": 50}
+    run = gg.runs.model_run(motion, {"model": "rcgan", "width": 8}, 2, **options, **QUICK)
+    scored = gg.runs.score_run(motion, run.models["rcgan"], **options)
+    same = [name for name in run.table if name not in ("seconds", "key")]
+    pd.testing.assert_frame_equal(scored.table[same], run.table[same])
+    assert json.loads(scored.table["changes"][0]) == {"width": 8, "samples": 50, "verdict": False}
+    assert scored.run.key != run.run.key
+
+
+def test_the_device_reaches_the_fit_and_the_load(motion, tmp_path, monkeypatch):
+    asked = []
+
+    def choose(name=None):
+        asked.append(name)
+        return torch.device("cpu")
+
+    monkeypatch.setattr("gaussgan_lib.models.neural.choose_device", choose)
+    gg.runs.fit_or_load("rcgan", motion.train[:16], results=tmp_path, device="cuda:1", **QUICK)
+    assert asked == ["cuda:1", "cuda:1"]
+
+
 def test_a_model_is_reused_only_for_the_same_data_settings_and_seed(motion, tmp_path, fits):
     def fit(train=motion.train[:16], **options):
         return gg.runs.fit_or_load("rcgan", train, results=tmp_path, **QUICK | options)
@@ -73,7 +138,8 @@ def test_a_model_is_reused_only_for_the_same_data_settings_and_seed(motion, tmp_
     np.testing.assert_array_equal(fit().sample(2), fit().sample(2))
     assert len(fits) == 1
     fit(seed=1), fit(batch_size=8), fit(motion.train[1:17])
-    assert len(fits) == 4
+    fit(motion.train[:16].assign_attrs(pressure_level="sea"))
+    assert len(fits) == 5
 
 
 def test_an_interrupted_fit_continues_to_the_same_model(motion, tmp_path, monkeypatch):
@@ -113,6 +179,8 @@ def test_a_motion_run_scores_equal_counts_and_shares_the_lessons_models(motion, 
     assert row["code_sd"] == pytest.approx(untrained.values.std(axis=0).mean())
     assert row["pca_coverage"] < table.loc[("trained", "held-out"), "pca_coverage"]
     assert gg.runs.read_results(tmp_path).empty
+    again = score_motion(motion, judge, generator, results=tmp_path / "again", verdict=False)
+    assert list(again.table["S"]) == list(result.table["S"])
 
 
 def test_a_result_of_format_1_still_opens():
