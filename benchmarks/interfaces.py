@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from gaussgan_lib.sweep.kernel import execute
+from gaussgan_lib.sweep.kernel import Kernels
 
 SAMPLES_A_YEAR = 5000 / 15
 # A step's last line is what a notebook shows. Steps named in brackets are not reported.
@@ -96,7 +96,9 @@ def in_a_notebook(steps: dict[str, str], folder: Path) -> list[dict]:
     source, output = folder / "steps.ipynb", folder / "done.ipynb"
     nbformat.write(nbformat.v4.new_notebook(cells=cells), source)
     started = perf_counter()
-    if problem := execute(source, output, {}, cwd=folder, threads=os.cpu_count(), environment={}):
+    if problem := Kernels().execute(
+        source, output, {}, cwd=folder, threads=os.cpu_count(), environment={}
+    ):
         raise RuntimeError(problem)
     whole = perf_counter() - started
     spent = [cell.metadata.papermill.duration for cell in nbformat.read(output, 4).cells]

@@ -12,7 +12,7 @@ from ...nn.device import mixed_precision
 from ...nn.learner import Learner, load_weights, weights_of
 from ...nn.loop import Losses, Phase, Plan, Tick
 from ...nn.scaling import Scaler
-from ..base import Training
+from ..base import Arrays, Training
 from ..neural import NeuralModel
 from .config import Config
 from .network import MixtureNetwork
@@ -25,22 +25,33 @@ AS_GOOD = 0.03  # nats; later weights are steadier, since the rate has fallen
 
 
 class Density(NeuralModel):
-    """The network's training. `set_examples` supplies the rows before `learn` is called."""
+    """The network and its training, on rows of features and not on sequences."""
 
+    name = "autoregressive"
     config: Config
     net: MixtureNetwork
     sizes: tuple[int, int, int]  # features, variables and width
 
-    def set_examples(
-        self, features: np.ndarray, persistence: np.ndarray, innovations: np.ndarray
+    def learn_rows(
+        self,
+        columns: tuple[np.ndarray, np.ndarray, np.ndarray],
+        scaler: Scaler,
+        train: xr.DataArray,
+        training: Training,
     ) -> None:
-        rows = np.concatenate([features, persistence, innovations], axis=1, dtype=np.float32)
+        """`columns` are the features as `scaler` gave them, the persistence and the innovations."""
+        features, _, innovations = columns
+        rows = np.concatenate(columns, axis=1, dtype=np.float32)
         # Whole blocks are kept aside, since neighbouring steps are too alike to test each other.
         aside = np.arange(len(rows)) * min(VALIDATION_BLOCKS, len(rows)) // len(rows) % 10 == 4
         width = min(self.config.width, 16 * max(round(len(rows) ** (1 / 3) / 8), 1))
         self.sizes = (features.shape[1], innovations.shape[1], width)
         self._examples = rows[~aside]
         self._aside = rows[aside][:: aside.sum() // MOST_VALIDATED + 1]
+        self.scaler = scaler
+        self.learn(train, training)
+        load_weights(self.net, self.snapshots[self.saved_epochs[0]])
+        del self._examples, self._aside
 
     def fit_scaler(self, values: np.ndarray) -> Scaler:
         return self.scaler  # of the features, so it came with them
@@ -83,7 +94,7 @@ class Density(NeuralModel):
         if self.log[epoch]["validation"] <= best + AS_GOOD:
             self.snapshots = {epoch: weights_of(self.net)}
 
-    def learn(self, train: xr.DataArray, training: Training) -> None:
-        super().learn(train, training)
-        load_weights(self.net, self.snapshots[self.saved_epochs[0]])
-        del self._examples, self._aside
+    def restore(self, state: Arrays) -> None:
+        features, variables = len(state["scaler/centre"]), state["opening"].shape[1]
+        self.sizes = (features, variables, state["net/head.weight"].shape[1])
+        super().restore(state)

@@ -6,10 +6,12 @@ and the calendar. Run forwards, the model maps a series to Gaussian noise; run b
 generates.
 """
 
+import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ...errors import InputError
@@ -26,6 +28,7 @@ from .density import Density
 from .given import given_record, given_windows, is_record
 from .inputs import Inputs, squashed
 from .memory import ROWS_A_PREDICTOR, Memory, cholesky_of, choose_lags
+from .network import MixtureNetwork
 from .past import Known, Past
 
 MOST_LEARNED_VALUES = 2_000_000  # steps x variables; a longer record is thinned at random
@@ -33,7 +36,7 @@ CHUNK = 20_000
 WINDOWS_A_CHAIN = 20  # at least, where many are drawn, so that each chain repays its burn-in
 
 
-class Autoregressive(Density, Simulator):
+class Autoregressive(Simulator):
     """A likelihood model of the next step, given the past and the calendar.
 
     It keeps a table's signs, bounds, zeros, rounding and exact sums, and weather's physics.
@@ -41,6 +44,7 @@ class Autoregressive(Density, Simulator):
 
     name = "autoregressive"
     profiles = PROFILES
+    density: Density
     anomalies: Anomalies
     memory: Memory
     balance: Balance
@@ -63,12 +67,11 @@ class Autoregressive(Density, Simulator):
         known, innovations = self.memory.replay(anomalies, rows)
         of_time = self._inputs.of_time(stretches.seconds.flat[rows], stretches.age.flat[rows])
         view = self._inputs.view(known, of_time)
-        self.scaler = self._inputs.fit_scaler(view.inputs[rng.permutation(len(rows))[:CHUNK]])
-        self.set_examples(
-            squashed(view.inputs, self.scaler), view.persistence, view.into_frame(innovations)
-        )
-        super().learn(train, training)
-        self.balance = Balance.none(self.sizes[1])
+        scaler = self._inputs.fit_scaler(view.inputs[rng.permutation(len(rows))[:CHUNK]])
+        columns = (squashed(view.inputs, scaler), view.persistence, view.into_frame(innovations))
+        self.density = Density(self.config, self.schema, self.seed, self.profile)
+        self.density.learn_rows(columns, scaler, train, training)
+        self.balance = Balance.none(innovations.shape[1])
         if self.calendar.dated:
             self._balance(anomalies, self._inputs.drift_basis(known, of_time), innovations, rng)
 
@@ -97,7 +100,8 @@ class Autoregressive(Density, Simulator):
     @property
     def _chains(self) -> Chains:
         weights, components = weights_of(self.net), self.config.components
-        return Chains(self.memory, self._inputs, self.scaler, weights, components, self.balance)
+        scaler = self.density.scaler
+        return Chains(self.memory, self._inputs, scaler, weights, components, self.balance)
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         draw = self._dated_windows if self.calendar.dated else self._undated_windows
@@ -110,7 +114,7 @@ class Autoregressive(Density, Simulator):
         windows = np.empty((count, *self.schema.shape))
         for part in np.array_split(windows, -(-count // SHARED_CHAINS)):
             seconds = rng.choice(self.calendar.starts, (len(part), 1)) + offsets
-            normal = rng.standard_normal((len(part), self.sizes[1]), np.float32)
+            normal = rng.standard_normal((len(part), self.opening.shape[1]), np.float32)
             first = self.opening[0] + normal @ self.opening[1:].T
             rest = chains.run(self.memory.beginning(first), seconds[:, 1:], rng)
             part[:] = self.anomalies.decode(np.hstack([first[:, None], rest]), seconds, self.schema)
@@ -199,16 +203,37 @@ class Autoregressive(Density, Simulator):
     def state(self) -> Arrays:
         own = flatten("memory", self.memory) | flatten("balance", self.balance)
         own |= flatten("cycles", self.cycles) | {"opening": self.opening}
-        return (
-            Density.state(self) | Simulator.state(self) | flatten("anomalies", self.anomalies) | own
-        )
+        return super().state() | self.density.state() | flatten("anomalies", self.anomalies) | own
 
     def restore(self, state: Arrays) -> None:
-        Simulator.restore(self, state)
+        super().restore(state)
         self.anomalies = rebuild("anomalies", Anomalies, state)
         self.memory, self.opening = rebuild("memory", Memory, state), state["opening"]
         self.cycles = rebuild("cycles", Cycles, state)
         self.balance = rebuild("balance", Balance, state)
-        width = state["net/head.weight"].shape[1]
-        self.sizes = (len(state["scaler/centre"]), len(self.memory.cholesky), width)
-        Density.restore(self, state)
+        self.density = Density(self.config, self.schema, self.seed, self.profile)
+        self.density.restore(state)
+
+    def to(self, device: str | None = None) -> Self:
+        self.density.to(device)
+        return self
+
+    @property
+    def net(self) -> MixtureNetwork:
+        return self.density.net
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """A table of the training and validation losses by epoch."""
+        return self.density.history
+
+    @property
+    def saved_epochs(self) -> list[int]:
+        """The one epoch whose weights are kept: the latest that validates about as well as any."""
+        return self.density.saved_epochs
+
+    def at(self, epoch: int) -> Self:
+        """A copy of the model as it was after the one of `saved_epochs`."""
+        earlier = copy.copy(self)
+        earlier.density = self.density.at(epoch)
+        return earlier
