@@ -51,6 +51,7 @@ def _weather() -> dict[str, Any]:
         "vectors/0/polar/cartesian": False,
         "vectors/0/polar/turn": 360.0,
         "vectors/0/polar/lowest": 0.0,
+        "vectors/0/calm": [0.0, 1.0],
         "relations/free": np.arange(6),
         "relations/mixing": np.eye(7, 11, -1),
         "relations/bounds": np.full((2, 11), [[-np.inf], [np.inf]]),

@@ -8,7 +8,7 @@ from ...columns import Columns
 from ...physics import FORMULAS, TENDENCY_SPAN, derivation
 
 CHECKED_WINDOWS = 200
-EXACT = 1e-3  # of an SD, which allows for float32
+CLOSE = 0.1  # of an SD, which allows for a humidity in whole per cent
 MOST_OFF = 0.01  # the share of steps that may differ, as just after a gap
 
 
@@ -29,7 +29,7 @@ def derived_channels(columns: Columns, windows: np.ndarray, seconds: np.ndarray)
         if expected is not None:
             lead = looks_back(columns, [index], seconds[0, 1] - seconds[0, 0])
             error = np.abs(expected - windows[..., index])[:, lead:]
-            tolerance = EXACT * windows[..., index].std() + 1e-9
+            tolerance = CLOSE * windows[..., index].std() + 1e-9
             if error.size and np.mean(error <= tolerance) >= 1 - MOST_OFF:
                 derived.append(index)
     return derived

@@ -108,11 +108,15 @@ class Encoding:
             values[..., lower] = values[..., upper] - values[..., lower]
         for place, vector in enumerate(self.vectors):
             vector.decode(numbers[..., len(self.scalars) + 2 * place :], values)
-        for channel in self.relations.free:
-            values[..., channel] = rounded(values[..., channel], self.decimals[channel])
+        self._round(values, self.relations.free)
         values = self.relations.complete(values[..., self.relations.free], seconds)
         fill(schema.columns, self.derived.tolist(), values, seconds)
+        self._round(values, self.derived)
         return values[:, self.lead :]
+
+    def _round(self, values: np.ndarray, channels: np.ndarray) -> None:
+        for channel in channels:
+            values[..., channel] = rounded(values[..., channel], self.decimals[channel])
 
 
 def _recorded(values: np.ndarray, channel: int, gaps: np.ndarray) -> np.ndarray:

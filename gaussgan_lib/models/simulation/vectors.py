@@ -42,14 +42,13 @@ class Polar:
         return speed, _wrapped(angle)
 
     def write(self, values: np.ndarray, speed: np.ndarray, angle: np.ndarray) -> None:
-        """The inverse of `read`, in place. A calm has the angle 0."""
+        """The inverse of `read`, in place."""
         values[..., self.speed] = speed[..., None]
         if len(self.angle) == 1:
             angle = (angle * self.turn / (2 * np.pi)).round(6)
-            angle = ((angle - self.lowest) % self.turn + self.lowest).round(6)
-            values[..., self.angle[0]] = np.where(speed == 0, 0.0, angle)
+            values[..., self.angle[0]] = ((angle - self.lowest) % self.turn + self.lowest).round(6)
         else:
-            angle, length = np.where(speed == 0, 0.0, angle), speed if self.cartesian else 1
+            length = speed if self.cartesian else 1
             values[..., self.angle[0]] = length * np.sin(angle)
             values[..., self.angle[1]] = length * np.cos(angle)
 
@@ -98,6 +97,7 @@ class Vector:
     speeds: Levels
     directions: Levels
     scale: float  # one for both variables, so that they still form a vector
+    calm: np.ndarray  # what the angle's channels show in every calm; empty if the vane turns on
 
     @classmethod
     def fit(cls, polar: Polar, rows: np.ndarray) -> Self:
@@ -105,7 +105,9 @@ class Vector:
         directions = Levels.fit(angle[speed > 0])
         directions = replace(directions, edges=directions.edges.clip(SEAM, SEAM + 2 * np.pi))
         scale = float(np.sqrt(np.mean(speed**2) / 2))
-        return cls(polar, _speeds(speed) if polar.has_speed else RING, directions, scale)
+        in_calms = np.unique(rows[speed == 0][:, polar.angle], axis=0)
+        calm = in_calms[0] if len(in_calms) == 1 else np.empty(0)
+        return cls(polar, _speeds(speed) if polar.has_speed else RING, directions, scale, calm)
 
     def encode(self, values: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
         speed, angle = self.polar.read(values)
@@ -125,7 +127,10 @@ class Vector:
         """Write (..., 2) numbers into their channels of `values`."""
         u, v = numbers[..., 0] * self.scale, numbers[..., 1] * self.scale
         angle = self.directions.round(_wrapped(np.arctan2(u, v)))
-        self.polar.write(values, self.speeds.round(np.hypot(u, v)), angle)
+        speed = self.speeds.round(np.hypot(u, v))
+        self.polar.write(values, speed, angle)
+        for channel, value in zip(self.polar.angle, self.calm, strict=False):
+            values[..., channel][speed == 0] = value
 
 
 def _speeds(recorded: np.ndarray) -> Levels:

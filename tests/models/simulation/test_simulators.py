@@ -59,6 +59,23 @@ def test_physics_holds_in_any_order_and_beside_any_column(name):
     assert (table[["precipitation", "radiation", "wind_speed"]] >= 0).all(axis=None)
 
 
+@pytest.mark.parametrize("vane_rests", [True, False])
+def test_a_stations_rounded_humidity_and_calms_are_kept(name, vane_rests):
+    eleven, rng = load_weather("simulated", 2010).to_pandas(), np.random.default_rng(0)
+    real = eleven[["temperature", "dew_point", "humidity", "wind_speed"]].round(1)
+    real["humidity"], real["wind_speed"] = (
+        real.humidity.round(),
+        (real.wind_speed - 1).clip(0).round(),
+    )
+    real["wind_direction"] = rng.integers(1, 37, len(real)) * 10
+    real.loc[(real.wind_speed == 0) & vane_rests, "wind_direction"] = 0
+    table = fit(name, gg.split(real).train).simulate("2030-03-01", "2030-06-01").to_pandas()
+    assert (table.humidity % 1 == 0).all()
+    assert (table.humidity - relative_humidity(table.temperature, table.dew_point)).std() < 0.5
+    assert (table.wind_speed == 0).any()
+    assert (table.wind_direction == 0).equals((table.wind_speed == 0) & vane_rests)
+
+
 @pytest.mark.parametrize(("lowest", "seam"), [(0, 0), (10, 360), (-180, -180)])
 def test_a_heading_crosses_north_smoothly_and_keeps_its_convention(name, lowest, seam):
     veer = lfilter([22], [1, -0.9], np.random.default_rng(0).standard_normal(4000)).round(-1)
