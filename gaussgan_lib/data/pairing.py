@@ -11,7 +11,6 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..papers.statd2gan import CHANNELS
 from ..physics import HOUR, TENDENCY_SPAN
 from ..series import (
     Schema,
@@ -31,7 +30,12 @@ from .read.files import find_files, is_files
 from .read.options import plain
 from .split import Split, is_read, split
 from .steps import on_grid
-from .weather_columns import differ_in_form, eleven_channels, extra_units, to_own_columns
+from .weather_columns import (
+    differ_in_form,
+    eleven_channels,
+    extra_units,
+    in_form_of,
+)
 from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
 
 log = logging.getLogger(__name__)
@@ -80,7 +84,7 @@ def pair(
     require_step(series, step_of(data.train))
     series = _spelt_like(series, data.train)
     if differ_in_form(units_by_channel(series), units_by_channel(data.train)):
-        series = _converted(series, data.train)
+        series = in_form_of(series, data.train)
         data = _without_first_tendencies(data, series)
     return data, _in_zone(_selected(series, data.train), zone_of(data.train))
 
@@ -143,18 +147,6 @@ def _spelt_like(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
         return series.assign_coords(channel=wanted)
     spelling = {plain(name): name for name in wanted if name not in names}
     return series.assign_coords(channel=[spelling.pop(plain(name), name) for name in names])
-
-
-def _converted(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
-    wanted = units_by_channel(real)
-    if set(CHANNELS) <= wanted.keys():
-        extra = {name: unit for name, unit in wanted.items() if name not in CHANNELS}
-        return eleven_channels(series, real.attrs.get("pressure_level"), extra, checked=False)
-    conversion = to_own_columns(series, wanted, series.attrs.get("pressure_level"))
-    if conversion.lacking:
-        return series  # for `_selected` to refuse
-    say_left_out(conversion.unused, "The real data has no such channels.")
-    return conversion.result()
 
 
 def _without_first_tendencies(data: Split, series: xr.DataArray) -> Split:

@@ -108,14 +108,15 @@ def _holds_weather(units: dict[str, str]) -> bool:
     return all(derivation(name, known) for name in BASE)
 
 
-def to_own_columns(series: xr.DataArray, units: dict[str, str], level: str | None) -> Conversion:
-    """Back to a file's channels, named with their `units`. `level` is that of `pressure`."""
-    channels, theirs = channels_of(series), _quantities(units)
-    is_at_sea = level == "sea" if level else "hour_sin" in channels
-    if is_at_sea and LEVELS["sea"] in theirs and LEVELS["sea"] not in channels:
-        channels = [LEVELS["sea"] if name == "pressure" else name for name in channels]
-    labels = {"channel": channels, "units": ("channel", _units_or_papers(series))}
-    return Conversion(series.assign_coords(labels), units)
+def in_form_of(synthetic: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
+    """Synthetic weather in the real data's channels, as far as they follow from it."""
+    wanted = units_by_channel(real)
+    if set(CHANNELS) <= wanted.keys():
+        extra = {name: unit for name, unit in wanted.items() if name not in CHANNELS}
+        return eleven_channels(synthetic, real.attrs.get("pressure_level"), extra, checked=False)
+    conversion = _to_columns(synthetic, wanted, synthetic.attrs.get("pressure_level"))
+    say_left_out(conversion.unused, "The real data has no such channels.")
+    return conversion.result()
 
 
 def own_columns(series: xr.DataArray, units: dict[str, str], level: str | None) -> xr.DataArray:
@@ -123,7 +124,18 @@ def own_columns(series: xr.DataArray, units: dict[str, str], level: str | None) 
     own = units_by_channel(series)
     if not differ_in_form(own, units):
         return series
-    conversion = to_own_columns(series, units, level)
+    conversion = _to_columns(series, units, level)
     others = [name for name in conversion.unused if name not in UNITS and name in own]
     converted = conversion.result()
     return xr.concat([converted, series.sel(channel=others)], "channel") if others else converted
+
+
+def _to_columns(series: xr.DataArray, units: dict[str, str], level: str | None) -> Conversion:
+    """To a file's channels, named with their `units`. `level` is that of the channel `pressure`."""
+    channels = channels_of(series)
+    # A model's samples do not say, but the eleven channels prefer the sea.
+    is_at_sea = level == "sea" if level else "hour_sin" in channels
+    if is_at_sea and LEVELS["sea"] in _quantities(units) and LEVELS["sea"] not in channels:
+        channels = [LEVELS["sea"] if name == "pressure" else name for name in channels]
+    labels = {"channel": channels, "units": ("channel", _units_or_papers(series))}
+    return Conversion(series.assign_coords(labels), units)

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from scipy.signal import lfilter
 
 import gaussgan_lib as gg
@@ -105,6 +106,13 @@ def test_dates_are_on_the_files_clock_and_a_last_day_is_whole(run):
     assert run("generate", "india.csv", "--out", "fake.csv", *period, *QUICK)[0] == 0
     time = pd.read_csv("fake.csv")["Zeit"]
     assert time.iloc[[0, -1]].tolist() == ["2030-02-01 00:00:00+05:30", "2030-02-02 23:00:00+05:30"]
+
+
+def test_a_climate_models_record_is_continued(run):
+    time = ("time", np.arange(3600.0), {"units": "days since 2001-01-01", "calendar": "360_day"})
+    xr.Dataset({"tas": ("time", meter(0, 3600).values[:, 0])}, {"time": time}).to_netcdf("m.nc")
+    assert run("generate", "m.nc", "--out", "fake.nc", "--end", "2011-02", *QUICK)[0] == 0
+    assert gg.read("fake.nc")["time"][-1] == np.datetime64("2011-02-28")
 
 
 def test_monthly_data_stays_on_month_ends(run):

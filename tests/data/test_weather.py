@@ -102,6 +102,18 @@ def test_other_columns_are_kept_when_asked_for_and_else_named(era5, caplog, tmp_
         gg.weather(era5(), extra=["precipitation"])
 
 
+@pytest.mark.parametrize("level", ["sea", "surface"])
+def test_the_pressure_goes_back_to_its_own_column_and_new_channels_stay(era5, tmp_path, level):
+    table = era5().assign(msl=lambda it: it.sp + 2000)
+    data = gg.weather(table, pressure=level)
+    added = data.test[..., :1].assign_coords(channel=["indoors"])
+    path = gg.write(xr.concat([data.test, added], "channel"), tmp_path / "out.csv", like=data)
+    written = gg.read(path).mean(["sequence", "time"]).to_pandas()
+    name = {"sea": "msl", "surface": "sp"}[level]
+    assert list(written.index) == ["u10", "v10", "d2m", "t2m", name, "indoors"]
+    assert written[name] == pytest.approx(table[name].mean(), abs=200)
+
+
 def test_environment_canadas_headers_are_weather():
     columns = {
         "Temp (°C)": 10.0,

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import xarray as xr
 
+from ...data.layout import calendar_of
 from ...physics import DAY
 from ...series import columns_of, has_starts, step_of, to_seconds
 
@@ -65,7 +66,9 @@ class Stretches:
         record = windows["record"].values if "record" in windows.coords else np.zeros(len(starts))
         order = np.lexsort((starts, record))
         starts, record, length = starts[order], record[order], windows.sizes["time"]
-        advance = np.round(np.diff(starts, prepend=-np.inf) / step)
+        # In a climate model's calendar, dates skip the days that it lacks, but positions do not.
+        steps = windows["position"].values[order] if calendar_of(windows) else starts / step
+        advance = np.round(np.diff(steps, prepend=-np.inf))
         advance[1:][record[1:] != record[:-1]] = length
         known = (length - np.minimum(advance, length)).astype(int)  # steps the last window had
         later = np.flatnonzero(known)
