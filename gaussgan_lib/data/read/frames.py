@@ -14,6 +14,7 @@ from .options import Options, Table
 def read_parquet(path: Path, options: Options) -> Table:
     from pyarrow import parquet
 
+    pd.io.parquet.get_engine("pyarrow")  # which teaches Arrow pandas' own types, such as periods
     with parquet.ParquetFile(path) as file:
         require_size(file.metadata.num_rows * file.metadata.num_columns, 1)
         table = file.read(use_threads=False)

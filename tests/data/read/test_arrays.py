@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,6 +47,13 @@ def test_every_kind_of_object_gives_the_same_record():
         np.testing.assert_array_equal(record, SEQUENCES[0])
         np.testing.assert_array_equal(record["time"], TIME)
     assert gg.read(frame["a"]).shape == gg.read(np.arange(6)).shape == (6, 1)
+
+
+def test_periods_in_parquet_are_dates_in_a_process_that_has_seen_none(tmp_path):
+    pd.DataFrame({"a": 1.5}, TIME).to_period().to_parquet(tmp_path / "a.parquet")
+    script = "import sys, gaussgan_lib as gg; print(gg.read(sys.argv[1]).time.values[0])"
+    first = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.parquet"])
+    assert first.startswith(b"2024-01-01")
 
 
 def test_rows_dropped_from_a_frame_are_a_gap():
