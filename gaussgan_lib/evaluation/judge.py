@@ -1,5 +1,6 @@
 """The verdict: is this farther from the real data than fresh real data would be, and where?"""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -44,15 +45,17 @@ class Judge:
     def __call__(self, samples: Any) -> Verdict:
         samples = Placed.of(self.schema.match(samples), self.schema.step_seconds, trusted=False)
         notes = scale_mismatch(self.real.grouped.values, samples.values, self.schema.channels)
-        tables = self._plain_checks(samples)
         if lack := self.shortage or _too_few(samples):
             blind_spots = [BlindSpot(name, "all", 0, lack) for name in self.schema.channels]
-            return _verdict(tables, blind_spots, [*notes, lack], explain=False)
+            return _verdict(self._plain_checks(samples), blind_spots, [*notes, lack], explain=False)
 
-        reference = self._reference(samples)
-        outcome = reference(samples.values[samples.separate])
-        loose_copies = words.tabled([self._copy_finder(samples.values)], SHARES["loose copies"])
-        tables, blind_spots = [*tables, outcome.findings, loose_copies], outcome.blind_spots
+        with ThreadPoolExecutor(1) as second_core:  # it is mostly NumPy, which lets both run
+            plain = second_core.submit(self._plain_checks, samples)
+            loose_copies = second_core.submit(lambda: self._copy_finder(samples.values))
+            reference = self._reference(samples)
+            outcome = reference(samples.values[samples.separate])
+        copies = words.tabled([loose_copies.result()], SHARES["loose copies"])
+        tables, blind_spots = [*plain.result(), outcome.findings, copies], outcome.blind_spots
         if samples.labelled and samples.tape and self._dated:
             findings, hidden = self._dated(samples.tape)
             for table in tables:

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -14,7 +15,7 @@ from ..plots.faults import fault
 from ..plots.sets import Sets
 from ..plots.theme import collector_paused, png
 
-MOST_PICTURES = 3
+MOST_PICTURES, MOST_HISTOGRAMS = 3, 8
 
 
 @collector_paused()
@@ -30,7 +31,11 @@ def fault_pictures(verdict: Verdict, sets: Sets) -> list[tuple[Any, str]]:
 
 @collector_paused()
 def general_pictures(report: Any) -> list[tuple[str, str, str]]:
-    return [(title, caption, _encoded(figure)) for title, caption, figure in _figures(report)]
+    """Each plot of both papers, with its title and caption."""
+    with ThreadPoolExecutor(1) as second_core:  # for t-SNE, while the other plots are drawn
+        overlays = second_core.submit(report_plots.overlays, report.sets)
+        drawn = [(title, caption, _encoded(figure)) for title, caption, figure in _figures(report)]
+    return [*drawn, ("Overlays", "TTS-GAN's view: PCA and t-SNE.", _encoded(overlays.result()))]
 
 
 def _encoded(figure: Figure) -> str:
@@ -48,18 +53,20 @@ def _figures(report: Any) -> Iterator[tuple[str, str, Figure]]:
             "Significant ones are in bold. A pair counts for its more suspect channel.",
             report_plots.fault_map(report.findings, judge.schema.channels, report.source),
         )
-    yield "Examples", "The worst channels, if any.", plots.gallery(sets, suspects[:4] or None)
+    scalars = [judge.schema.channels[index] for index in judge.schema.columns.scalars]
+    channels = list(dict.fromkeys(suspects + scalars))
+    two = {name: sets[name] for name in ("real", "synthetic")}
+    yield "Examples", "The worst channels, if any.", plots.gallery(two, channels[:MOST_PICTURES])
     yield (
         "Distributions",
         "StatD2GAN's view. Calibration can put the histograms right whatever the generator does.",
-        plots.marginals(sets),
+        plots.marginals(sets, channels[:MOST_HISTOGRAMS]),
     )
     yield (
         "Scores and structure",
         "Each metric against its floor, and the structure of one channel.",
         report_plots.structure(sets, report.metrics.channel, report.metrics),
     )
-    yield "Overlays", "TTS-GAN's view: PCA and t-SNE.", report_plots.overlays(sets)
     if judge.latest:
         yield (
             "Gaussian residuals",
