@@ -7,6 +7,7 @@ only with --unseen, and are counted apart. A fault is planted in one random chan
 one of whole sequences.
 """
 
+import logging
 import sys
 
 import numpy as np
@@ -129,6 +130,7 @@ def trials(name: str, with_unseen: bool):
 COLUMNS = ["data", "split", "fault", "channel", "unseen", "verdict", "first"]
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # of windows dropped at gaps
     with_unseen = "--unseen" in sys.argv
     names = [name for name in sys.argv[1:] if name != "--unseen"]
     for name in names or (DATA | UNSEEN_DATA if with_unseen else DATA):

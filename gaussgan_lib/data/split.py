@@ -8,7 +8,8 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..series import DIMS, Schema, as_sequences, source_of, step_of
+from ..series import DIMS, Schema, as_sequences, restarted, source_of, step_of
+from .layout import calendar_of
 from .overlap import overlaps
 from .read import read
 from .steps import DAY, is_dated, later, on_grid, sparse_channels
@@ -160,9 +161,11 @@ def is_read(data: Any) -> bool:
 
 
 def _as_record(sequences: xr.DataArray) -> xr.DataArray:
+    sequences = restarted(sequences)
     record = sequences.isel(sequence=0, drop=True)
     if "start" in sequences.coords and (step := step_of(sequences)):
-        record["time"] = later(sequences["start"].values, np.arange(len(record)), step)
+        steps = np.arange(len(record))
+        record["time"] = later(sequences["start"].values, steps, step, calendar_of(sequences))
     return record
 
 

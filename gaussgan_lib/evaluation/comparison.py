@@ -8,7 +8,7 @@ from scipy import special
 from scipy.sparse.linalg import svds
 
 from .features import Features
-from .floor import ALPHA, Floor, Gaps, TightFloor
+from .floor import ALPHA, MARGIN, Floor, Gaps, TightFloor
 from .groups import Grouped
 from .learned import Learned
 from .shares import SHARES
@@ -20,13 +20,14 @@ CLIP = 4  # SDs: a few wild sequences, which real data has too, cannot carry a m
 LEAST_SPREAD = 0.02  # of a summary between sequences; deterministic channels have none
 VARIETY_CAP = 1.25  # SDs: one unusual subject would otherwise outweigh all the rest
 LEAST_VARIETY_SPREAD = 0.3
-END = 0.2  # the share of real windows at each end of a basic summary, whose loss is tested
+ENDED = ("level", "changes")  # summaries whose lowest and highest sequences must not go missing
+ENDS = np.array([0.1, 0.2])  # those sequences' share of the real ones
 FEWEST_TRUSTED = 5  # groups; fewer can be alike by luck, so their pass has to show more
 
 
 @dataclass(frozen=True)
 class Tests:
-    """`named` has a row for each summary's mean and variety, and for the ends of the basics."""
+    """`named` has a row for each summary's mean and variety, and for the ends of some."""
 
     named: pd.DataFrame
     overall: dict[str, tuple[float, float]]  # size and adjusted p
@@ -49,8 +50,10 @@ class Comparison:
         variety = _distance(standard[:, : self._named])
         self._variety_sd = np.maximum(variety.std(axis=0), LEAST_VARIETY_SPREAD)
         self._is_basic = np.array([aspect.name in BASIC for aspect in columns["aspect"]])
-        self._ended = np.flatnonzero(self._is_basic & (self._spread[: self._named] > LEAST_SPREAD))
-        self._ends = np.quantile(raw[:, self._ended], [END, 1 - END], axis=0)
+        is_ended = np.array([aspect.name in ENDED for aspect in columns["aspect"]])
+        self._ended = np.flatnonzero(is_ended & (self._spread[: self._named] > LEAST_SPREAD))
+        self._ends = np.quantile(raw[:, self._ended], [ENDS, 1 - ENDS], axis=0)
+        self._end_sd = np.tile(np.sqrt(ENDS * (1 - ENDS)).repeat(len(self._ended)), 2)
         self._scores = self._score(raw)
         self.floor = Floor(real, self._scores[:, : 2 * self._named])
         rows = np.random.default_rng(0).permutation(len(raw))[:MOST_SURROGATES]
@@ -81,12 +84,13 @@ class Comparison:
         real, scores = self._scores[rows], self._score(raw)
         mean, ends = scores.mean(axis=0), slice(2 * self._named, None)
         # A share's arcsine has the same error at every share, so a vanished end stands out.
-        unit = np.sqrt(END * (1 - END))
         shares = [
-            (x[:, ends].sum(axis=0) * unit + 3 / 8) / (len(x) + 3 / 4) for x in (real, scores)
+            (x[:, ends].sum(axis=0) * self._end_sd + 3 / 8) / (len(x) + 3 / 4)
+            for x in (real, scores)
         ]
         before, after = 2 * np.arcsin(np.sqrt(shares))
-        mean[ends] = real[:, ends].mean(axis=0) + np.minimum(after - before, 0)
+        # Shares are bounded, so they need no margin for heavy tails.
+        mean[ends] = real[:, ends].mean(axis=0) + MARGIN * np.minimum(after - before, 0)
         gaps = floor.gaps(real, mean, len(raw))
         return self._table(gaps, self.features.real[rows], raw, shares)
 
@@ -116,10 +120,10 @@ class Comparison:
 
     def _score(self, raw: np.ndarray) -> np.ndarray:
         """Each named summary, its distance from the real median, and the ends that it lies in."""
-        named, basics = self._standard(raw)[:, : self._named], raw[:, self._ended]
-        ends = np.hstack([basics <= self._ends[0], basics >= self._ends[1]], dtype=np.float32)
-        unit = np.float32(np.sqrt(END * (1 - END)))
-        return np.hstack([named, _distance(named) / self._variety_sd, ends / unit])
+        named, ended = self._standard(raw)[:, : self._named], raw[:, None, self._ended]
+        ends = np.hstack([ended <= self._ends[0], ended >= self._ends[1]]).reshape(len(raw), -1)
+        scores = [named, _distance(named) / self._variety_sd, ends / self._end_sd]
+        return np.hstack(scores, dtype=np.float32)
 
     def _table(
         self, gaps: Gaps, real: np.ndarray, other: np.ndarray, shares: list[np.ndarray]
@@ -129,8 +133,10 @@ class Comparison:
             synthetic=other[:, : self._named].mean(axis=0, dtype=float),
             fixed=self._spread[: self._named] <= LEAST_SPREAD,
         )
-        ends = means.iloc[np.tile(self._ended, 2)].assign(real=shares[0], synthetic=shares[1])
-        ends["test"] = np.repeat(["low end", "high end"], len(self._ended))
+        ends = means.iloc[np.tile(self._ended, 2 * len(ENDS))].assign(
+            real=shares[0], synthetic=shares[1]
+        )
+        ends["test"] = np.repeat(["low end", "high end"], len(ends) // 2)
         table = pd.concat([means.assign(test="mean"), means.assign(test="variety"), ends])
         budget = np.r_[np.where(self._is_basic, "basic", "named"), ["named"] * len(means)]
         budget = pd.Series(np.r_[budget, ["ends"] * len(ends)])

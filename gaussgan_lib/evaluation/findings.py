@@ -27,7 +27,6 @@ LEARNED = {
 }
 ENDS = {
     "level": ("lowest", "highest"),
-    "spread": ("narrowest", "widest"),
     "changes": ("calmest", "liveliest"),
 }
 

@@ -22,7 +22,7 @@ ASPECTS = (
     ("spread", "the spread within a sequence is", "spread"),
     ("changes", "{step} changes are", "changes"),
 )
-LEVEL, CHANGES = 0, 3
+LEVEL, OVERALL, CHANGES = 0, 1, 3
 GROSS_RATIO = np.log(2)
 FALSE_PASS = 0.025  # the most that a just gross fault may pass this check, whatever the other tests
 LEAST_SPREAD = 0.02
@@ -91,6 +91,8 @@ class Gross:
         # Under heavy tails the samples may hold a rare event that the real data never did.
         excess = samples[:, 1:].var(axis=0) / theirs[1:] ** 2 - spread[1:] ** 2
         variance[1:] += np.maximum(excess, 0) / len(samples)
+        # A fresh stretch lacks the part of the overall spread that lies between stretches.
+        variance[OVERALL] += (variance[LEVEL] / 2) ** 2
         return Sizes(Gaps(gap, np.sqrt(variance), found.freedom), self._gross)
 
     def findings(self, sizes: Sizes, schema: Schema) -> list[Finding]:
@@ -108,13 +110,14 @@ class Gross:
         return found
 
     def blind_spots(self, sizes: Sizes, schema: Schema) -> list[BlindSpot]:
-        spots, gaps = [], self._with_walks(sizes.gaps)
+        spots, gaps = [], sizes.gaps
         for aspect, channel in np.argwhere(sizes.hidden):
             gap, floor = gaps.gap[aspect, channel], gaps.floor[aspect, channel]
             chance = amount(floor * self._scale.sd[channel], schema.units[channel])
             chance = f"a factor of {np.exp(floor):.1f}" if aspect else chance
             text = self._sentence(aspect, channel, gap, schema)
-            text += f", where chance and drift alone typically give {chance}"
+            text += f", where fresh real data is typically off by {chance}"
+            text += ", and can drift far more" * bool(self.walk[aspect, channel] > floor**2)
             share = abs(gap) / sizes.gross[aspect, channel]
             spots.append(BlindSpot(schema.channels[channel], ASPECTS[aspect][0], share, text))
         return spots

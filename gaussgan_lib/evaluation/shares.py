@@ -3,15 +3,15 @@
 SHARES = {
     "basic": 0.08,
     "gross": 0.04,
-    "named": 0.3,
-    "ends": 0.08,
-    "discriminant": 0.11,
-    "strangeness": 0.07,
-    "mix": 0.05,
-    "arrow of time": 0.07,
+    "named": 0.22,
+    "ends": 0.12,
+    "discriminant": 0.09,
+    "strangeness": 0.06,
+    "mix": 0.15,
+    "arrow of time": 0.06,
     "nonlinearity": 0.06,
     "coupling": 0.06,
-    "loose copies": 0.05,
+    "loose copies": 0.03,
     "twins": 0.01,  # half for copies, and half for repeats
     "plain": 0.02,  # half for far values, and half for dead channels
 }

@@ -15,6 +15,7 @@ from .summaries import Summaries, Summary
 
 FEWEST_PERIODS, FEWEST_MONTHS = 12, 22
 LEAST_SPREAD = 0.05  # of a summary between periods
+OWN_SEASON = 46  # months; fewer cannot tell their own season from the spread about it
 MONTHS_APART = (1, 3, 6)
 UNIT_ROOT = 20  # Dickey and Fuller's n (1 - autocorrelation), which 1% of random walks exceed
 ALWAYS_STEADY = 0.5  # autocorrelation
@@ -65,12 +66,13 @@ class Calendar:
     def _scores(self, real: Summary, synthetic: Summary, periods: Periods) -> Scores:
         """Scores whose means are alike if the records are."""
         ours, usual = self._departures(real.scores, self.periods)
-        if real.kind == "slow spread":
-            own = self._departures(synthetic.scores, periods)[0]
-            sizes = _changes(ours, self.periods), _changes(own, periods)
-            log_ratio = np.log(mean_of(sizes[1]) / mean_of(sizes[0]))
-            return sizes[0] / mean_of(sizes[0]) - 1, np.broadcast_to(log_ratio, sizes[1].shape)
         theirs = synthetic.scores - usual[periods.month * self._by_month]
+        if real.kind == "slow spread":
+            if len(periods) >= OWN_SEASON:
+                theirs = self._departures(synthetic.scores, periods)[0]
+            sizes = _changes(ours, self.periods), _changes(theirs, periods)
+            log_ratio = np.log(mean_of(sizes[1]) / mean_of(sizes[0]))
+            return sizes[0] / mean_of(sizes[0]) - 1, np.where(np.isnan(sizes[1]), np.nan, log_ratio)
         if real.kind == "season":
             theirs = theirs - mean_of(theirs)  # the level has its own test
             return ours * _season_terms(self.periods.month), theirs * _season_terms(periods.month)
