@@ -24,8 +24,8 @@ dependencies:
   - papermill
   - platformdirs
   - pooch
-  - pvlib
-  - pyarrow
+  - pvlib>=0.13
+  - pyarrow>=17
   - pydantic>=2.7
   - requests
   - ruamel.yaml>=0.18
@@ -34,7 +34,7 @@ dependencies:
   - statsmodels
   - threadpoolctl
   - tqdm
-  - xarray
+  - xarray>=2025.1.2
   # For `make test`
   - hypothesis
   - make
