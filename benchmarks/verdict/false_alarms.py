@@ -35,6 +35,9 @@ SPLITS = {
     "plymouth dated": 50,
     "porto alegre dated": 50,
     "dominion dated": 50,
+    "plymouth in a row": 30,
+    "porto alegre in a row": 30,
+    "dominion in a row": 30,
     "stocks in blocks": 50,
     "etth1 in blocks": 50,
     "energy in blocks": 50,
@@ -45,7 +48,9 @@ ORDERED = ["plymouth in time order", "yorkton in time order", "etth1 in time ord
 
 def split(name: str, seed: int):
     if name.endswith(" dated"):
-        return fresh_years(name.removesuffix(" dated"), seed)
+        return fresh_years(name.removesuffix(" dated"), seed, in_a_row=False)
+    if name.endswith(" in a row"):
+        return fresh_years(name.removesuffix(" in a row"), seed)
     if name.endswith(" in blocks"):
         return alternate_blocks(name.removesuffix(" in blocks"), seed)
     if name == "random walks":

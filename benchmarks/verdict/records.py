@@ -32,8 +32,8 @@ def record(name: str) -> xr.DataArray:
     return gg.read(weather_path("any").parents[1] / FILES[name], **options)
 
 
-def fresh_years(name: str, seed: int) -> tuple[gg.Split, xr.DataArray]:
-    """Two to four years in a row play the generator, with their dates; the others are real.
+def fresh_years(name: str, seed: int, in_a_row: bool = True) -> tuple[gg.Split, xr.DataArray]:
+    """Two to four years play the generator, with their dates; the others are real.
 
     The generator's record starts and ends at a random hour, within a few months of a year's end.
     """
@@ -42,7 +42,8 @@ def fresh_years(name: str, seed: int) -> tuple[gg.Split, xr.DataArray]:
     years = np.unique(year)[np.bincount(year - year.min()) > np.bincount(year).max() / 2]
     count = rng.integers(2, 5)
     first = years[rng.integers(len(years) - count + 1)]
-    is_fresh = (year >= first) & (year < first + count)
+    chosen = first + np.arange(count) if in_a_row else rng.choice(years, count, replace=False)
+    is_fresh = np.isin(year, chosen)
     fresh = series[is_fresh]
     start, end = rng.integers(len(fresh) // count // 4, size=2)
     return gg.split(series[~is_fresh]), on_grid(fresh[start : len(fresh) - end])

@@ -12,11 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 import gaussgan_lib as gg
 from gaussgan_lib.evaluation.judge import Judge
@@ -75,6 +77,13 @@ def site(times: int = 1):
     return lambda: gg.evaluate(data, samples)
 
 
+def wide(channels: int):
+    """100 real windows and 100 samples of 168 steps, of simulated noise in related channels."""
+    shocks = np.random.default_rng(0).standard_normal((2, 100, 168, channels))
+    real, fake = lfilter([1], [1, -0.9], shocks + np.roll(shocks, 1, axis=3), axis=2)
+    return lambda: gg.evaluate(real, fake)
+
+
 CASES = {
     "two arrays": arrays,
     "two arrays, verdict only": arrays_without_metrics,
@@ -82,6 +91,7 @@ CASES = {
     "two arrays, mostlyai-qa": mostlyai_qa,
     "15 years, 5,000 samples": site,
     "150 years, 50,000 samples": lambda: site(10),
+    **{f"{count} channels": partial(wide, count) for count in (25, 100, 250, 400, 1000)},
 }
 
 if __name__ == "__main__" and len(sys.argv) > 1:

@@ -7,6 +7,7 @@ tell them from samples that start on another, or on any.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import fft, ndimage
 
 from ..data.steps import DAY, MONTH
@@ -93,8 +94,8 @@ class Cycle:
         assert tape
         rows = tape.starts(self._length)
         rows = rows[self._phase[rows] % starts.every == starts.first]
-        skip = staggered(-(-self._length // starts.every), starts.every, period)
-        return self._real.cut(rows[::skip])
+        skip = -(-self._length // starts.every)
+        return self._real.cut(rows[staggered(tape.position[rows], skip, starts.every, period)])
 
     def _steps_to(self, time: np.ndarray) -> np.ndarray:
         return np.rint((time - self._origin) / np.timedelta64(1, "s") / self._step).astype(int)
@@ -105,8 +106,9 @@ class Cycle:
         return np.concatenate([change, np.abs(change)], axis=-1)
 
     def _recurring(self, profile: np.ndarray, phase: np.ndarray) -> np.ndarray:
-        """The mean cycle, in those harmonics on which odd and even cycles agree."""
-        slot = phase % (2 * self._period)
+        """The mean cycle, in those harmonics on which alternate visits to each phase agree."""
+        phase = phase % self._period
+        slot = phase + pd.Series(phase).groupby(phase).cumcount().to_numpy() % 2 * self._period
         counts = np.bincount(slot, minlength=2 * self._period).clip(1)
         centred = (profile - profile.mean(axis=0)).T
         means = np.array([np.bincount(slot, column, len(counts)) / counts for column in centred])

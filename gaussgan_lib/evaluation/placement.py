@@ -16,16 +16,21 @@ SLIGHT_OVERLAP = 0.2
 DENSE = 8  # starts within one window
 
 
-def staggered(skip: int, every: int, period: int) -> int:
-    """At least `skip`: skipping so many windows, `every` steps apart, soon goes round a cycle.
+def staggered(position: np.ndarray, skip: int, every: int, period: int) -> slice:
+    """Of windows `every` steps apart, each `skip`th or so: those that soon go round a cycle.
 
     Side by side, windows of a day would all start at one hour, and those of a week on one weekday.
+    Nor may they all be the first of their stretch, where gaps come at regular intervals.
     """
+    breaks = np.flatnonzero(np.diff(position) != every)
+    stretch = int(np.bincount(np.diff(breaks)).argmax()) if len(breaks) > 2 else 1
     while every < period and (
-        gcd(skip * every, period) != every or skip * every % period < period // 7
+        gcd(skip * every, period) != every
+        or skip * every % period < period // 7
+        or gcd(skip, stretch) > 1
     ):
         skip += 1
-    return skip
+    return slice(None, None, skip)
 
 
 @dataclass(frozen=True)
@@ -94,8 +99,9 @@ class Placed:
         order, advance = self._advances
         skip = ceil(self.length / np.minimum(advance, self.length).mean() - SLIGHT_OVERLAP)
         every = int(np.gcd.reduce(advance[advance < self.length], initial=self.length))
-        is_dense = skip > 1 and every <= self.length // DENSE
-        return order[:: staggered(skip, every, self.length) if is_dense else skip]
+        if skip > 1 and every <= self.length // DENSE:
+            return order[staggered(self.position[order], skip, every, self.length)]
+        return order[::skip]
 
     @cached_property
     def tape(self) -> Tape | None:

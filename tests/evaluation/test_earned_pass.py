@@ -127,6 +127,13 @@ def test_windows_may_start_at_any_hour_or_weekday(office, make, length):
     assert judge(make.windows(fresh[::-1].rolling(3, 1).mean(), length, 197)).verdict == "different"
 
 
+@pytest.mark.parametrize("block", [48, 168])
+def test_nor_do_regular_gaps_matter(office, make, block):
+    real = office[np.arange(len(office)) // block % 2 == 0]
+    samples = make.windows(make.load(1), 24, stride=1)
+    assert Judge(gg.split(real, 24))(samples).verdict == "consistent"
+
+
 def test_days_that_are_all_sundays_are_no_other_start(office, make):
     sundays = make.windows(make.load(3, "2001-01-07"), 24, stride=168)
     assert Judge(gg.split(office, 24))(sundays).verdict == "different"

@@ -5,9 +5,15 @@ import sys
 
 import numpy as np
 import pytest
+from markupsafe import escape
 
 import gaussgan_lib as gg
+from gaussgan_lib.data.pairing import pair as pair_up
+from gaussgan_lib.data.pairing import windows_like
 from gaussgan_lib.data.simulate_weather import simulate_weather
+from gaussgan_lib.evaluation.judge import Judge
+from gaussgan_lib.evaluation.placement import Placed
+from gaussgan_lib.plots.faults import fault
 
 NAME = "<script>alert(1)</script> $x^{$ {step}"
 
@@ -64,6 +70,42 @@ def test_page_is_self_contained_keeps_names_as_text_and_adds_a_gaussian_gan(pair
         assert "&lt;script&gt;" in html and "<script" not in html and "<b>file" not in html
     assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * (3 + 7)
     assert "Gaussian GAN codes" in page and report.metrics["S_floor"] > 0
+
+
+def test_metrics_are_those_of_the_channel_at_fault(pair):
+    data, samples = pair[0], gg.spoil(pair[0].test, "noise", 1, channel="z")
+    report = gg.evaluate(data, samples)
+    assert report.metrics.channel == json.loads(report.to_json())["metrics_channel"] == "z"
+    assert report.metrics == gg.score(data, samples, channel="z")
+    assert "from one step to the next in z" in report._repr_html_()
+
+
+def test_the_notebook_view_opens_with_the_top_faults_and_explains_its_words(report):
+    html = report._repr_html_()
+    assert html.count("<figure") == 3 and html.index("<figure") < html.index("<table")
+    assert f"Likely cause: {escape(report.findings['cause'][0])}" in html
+    assert "<b>cycles</b>" in html and "<b>spells</b>" not in html
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_kind_of_finding_can_be_drawn(weather):
+    record = simulate_weather(years=(2010, 2014), seed=1)
+    judge, found = Judge(weather), []
+    samples = windows_like(pair_up(weather, record)[1], weather)
+    sets = {"real": weather.train[::30], "synthetic": samples[::30]}
+    findings, _ = judge._dated(Placed.of(samples, 3600).tape)
+    for finding in {(it.kind, it.aspect): it for it in findings}.values():
+        found.append(fault(finding, sets, finding.evidence))
+        assert len(found[-1].axes[0].lines) == 2
+    for row in judge(samples.values).findings.drop_duplicates("kind").itertuples():
+        assert fault(row, sets).axes[0].has_data()
+    assert len(found) >= 10
+
+
+def test_a_copy_is_drawn_beside_the_window_that_it_copies(pair):
+    report = gg.evaluate(pair[0], pair[0].train.values + 3)
+    source, sample = fault(report.findings.iloc[0], report.sets, report.evidence[0]).axes[0].lines
+    assert np.allclose(sample.get_ydata() - source.get_ydata(), 3)
 
 
 def test_an_inconclusive_report_still_has_its_page(pair):

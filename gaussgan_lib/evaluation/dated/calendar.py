@@ -16,6 +16,7 @@ from .summaries import Summaries, Summary
 FEWEST_PERIODS, FEWEST_MONTHS = 12, 22
 LEAST_SPREAD = 0.05  # of a summary between periods
 OWN_SEASON = 46  # months; fewer cannot tell their own season from the spread about it
+NEGLIGIBLE_EXTREME = 0.05  # SDs; at a bound, such as a calm, real extremes do not vary at all
 MONTHS_APART = (1, 3, 6)
 UNIT_ROOT = 20  # Dickey and Fuller's n (1 - autocorrelation), which 1% of random walks exceed
 ALWAYS_STEADY = 0.5  # autocorrelation
@@ -59,6 +60,8 @@ class Calendar:
         tested = []
         for (real, synthetic), gaps in zip(pairs, self._gaps(scores, periods), strict=True):
             floor = np.sqrt(gaps.floor**2 + self._excess(real, synthetic, periods))
+            if real.kind == "extremes":
+                floor = np.maximum(floor, NEGLIGIBLE_EXTREME)
             floor = np.where(self.steady | (not real.needs_steady), floor, np.inf)
             tested.append(Tested(real, synthetic, Gaps(gaps.gap, floor, gaps.freedom)))
         return tested
