@@ -7,33 +7,33 @@ dependencies:
   - python=3.12
   - pytorch-cpu>=2.9 # pytorch-gpu for CUDA
   - cdsapi>=0.7.7
-  - cftime
-  - cryptography
-  - dask-jobqueue
-  - distributed
-  - filelock
-  - ipykernel
+  - cftime>=1.6.4
+  - cryptography>=42
+  - dask-jobqueue>=0.9
+  - distributed>=2025.1
+  - filelock>=3.13
+  - ipykernel>=6.29
   - ipywidgets>=8.1
-  - jinja2
+  - jinja2>=3.1.5
   - jupyterlab>=4.2
-  - matplotlib-base
-  - netcdf4
-  - numba>=0.61.2
+  - matplotlib-base>=3.9
+  - netcdf4>=1.7.2
+  - numba>=0.62
   - numpy>=2.2
-  - pandas
-  - papermill
-  - platformdirs
-  - pooch
+  - pandas>=2.2.2
+  - papermill>=2.6
+  - platformdirs>=4
+  - pooch>=1.8
   - pvlib>=0.13
   - pyarrow>=17
   - pydantic>=2.7
-  - requests
+  - requests>=2.32.2
   - ruamel.yaml>=0.18
-  - scikit-learn
+  - scikit-learn>=1.5
   - scipy>=1.15
-  - statsmodels
-  - threadpoolctl
-  - tqdm
+  - statsmodels>=0.14.4
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
   - xarray>=2025.1.2
   # For `make test`
   - hypothesis

@@ -104,7 +104,7 @@ def _contrasts(rows: pd.DataFrame) -> Parts:
         "Metric": tests["metric"].map(NAMES),
         "Arm": tests["arm"],
         "Pairs": tests["pairs"],
-        "Median": tests["median_diff"].map(number, form="+.4f"),
+        "Median": tests["median_diff"].apply(number, form="+.4f"),
         "Interval": [
             ABSENT if pd.isna(low) else f"{low:+.4f} to {high:+.4f}"
             for low, high in zip(tests["ci_low"], tests["ci_high"], strict=True)
@@ -129,7 +129,7 @@ def _projection(rows: pd.DataFrame) -> Parts:
     }
     means = pd.DataFrame({name: parts[2] for name, parts in columns.items()})
     means = means.groupby("location").mean()
-    text = {head: means[name].map(number, form=form) for name, (head, form, _) in columns.items()}
+    text = {head: means[name].apply(number, form=form) for name, (head, form, _) in columns.items()}
     caption = "Projection of the full model's calibrated samples: means over seeds."
     return caption, means.reset_index(), pd.DataFrame(text).rename_axis("Location").reset_index()
 
