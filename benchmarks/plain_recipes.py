@@ -37,8 +37,8 @@ def stock_operations():
 class PlainLearner:
     """A copy of a learner's network, with the same settings in a stock optimiser."""
 
-    def __init__(self, learner):
-        self.module = copy.deepcopy(learner.module).to(learner.parameters[0].device)
+    def __init__(self, learner, copies=None):
+        self.module = copy.deepcopy(learner.module, copies).to(learner.parameters[0].device)
         self.clip = learner.clip
         self.optimiser = torch.optim.Adam(self.module.parameters(), learner.rate, learner.betas)
 
@@ -48,17 +48,26 @@ class PlainLearner:
     def descend(self, loss):
         self.optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.module.parameters(), self.clip)
+        if self.clip:
+            torch.nn.utils.clip_grad_norm_(self.module.parameters(), self.clip)
         self.update()
         return loss.item()
 
 
-class PlainLeastSquares:
-    """TTS-GAN or the Gaussian GAN."""
+class Plain:
+    """`steps` has a step for each phase of the model's plan."""
 
-    def __init__(self, model, plan):
-        self.model, self.config = model, model.config
-        self.learners = {name: PlainLearner(learner) for name, learner in plan.learners.items()}
+    def __init__(self, model, plan, train):
+        self.model, self.config, copies = model, model.config, {}  # learners may share a network
+        self.learners = {name: PlainLearner(each, copies) for name, each in plan.learners.items()}
+
+    @property
+    def steps(self):
+        return [self.play]
+
+
+class PlainLeastSquares(Plain):
+    """TTS-GAN or the Gaussian GAN."""
 
     def real(self, batches):
         if self.model.name == "tts_gan":
@@ -82,12 +91,83 @@ class PlainLeastSquares:
             )
 
 
-class PlainStatD2GAN:
-    def __init__(self, model, plan, constraints):
-        self.config, self.scaler, self.constraints = model.config, model.scaler, constraints
-        self.learners = {name: PlainLearner(learner) for name, learner in plan.learners.items()}
+def cross_entropy(logits, label):
+    return F.binary_cross_entropy_with_logits(logits, torch.full_like(logits, label))
+
+
+class PlainRCGAN(Plain):
+    @stock_operations()
+    def play(self, batches, tick):
+        generator, discriminator = (learner.module for learner in self.learners.values())
+        real = next(batches)
+        fake = generator(len(real))
+        on_real, on_fake = discriminator(real), discriminator(fake.detach())
+        self.learners["discriminator"].descend(
+            cross_entropy(on_real, 1) + cross_entropy(on_fake, 0)
+        )
+        self.learners["generator"].descend(cross_entropy(discriminator(fake), 1))
+
+
+class PlainTimeGAN(Plain):
+    def __init__(self, model, plan, train):
+        super().__init__(model, plan, train)
+        self.embedder, self.recovery = self.learners["autoencoder"].module
+        self.generator, self.supervisor = self.learners["generator"].module
+        self.discriminator = self.learners["discriminator"].module
+
+    @property
+    def steps(self):
+        return [self.autoencode, self.supervise, self.play]
+
+    def reconstruction_loss(self, real, latent):
+        return 10 * F.mse_loss(self.recovery(latent), real).sqrt()
+
+    def supervised_loss(self, latent):
+        return F.mse_loss(self.supervisor(latent)[:, :-1], latent[:, 1:])
+
+    @stock_operations()
+    def autoencode(self, batches, tick):
+        real = next(batches)
+        self.learners["autoencoder"].descend(self.reconstruction_loss(real, self.embedder(real)))
+
+    @stock_operations()
+    def supervise(self, batches, tick):
+        latent = self.embedder(next(batches)).detach()
+        self.learners["supervisor"].descend(self.supervised_loss(latent))
+
+    @stock_operations()
+    def play(self, batches, tick):
+        for _ in range(2):
+            real = next(batches)
+            raw = self.generator(self.model.net.noise(len(real)))
+            supervised = self.supervisor(raw)
+            fake = self.recovery(supervised)
+            fake_sd, real_sd = ((x.var(dim=0, correction=0) + 1e-6).sqrt() for x in (fake, real))
+            loss = sum(cross_entropy(self.discriminator(x), 1) for x in (raw, supervised))
+            loss += 100 * self.supervised_loss(self.embedder(real).detach()).sqrt()
+            loss += 100 * (F.l1_loss(fake.mean(0), real.mean(0)) + F.l1_loss(fake_sd, real_sd))
+            self.learners["generator"].descend(loss)
+            latent = self.embedder(real)
+            loss = self.reconstruction_loss(real, latent) + 0.1 * self.supervised_loss(latent)
+            self.learners["autoencoder"].descend(loss)
+        real = next(batches)
+        raw = self.generator(self.model.net.noise(len(real)))
+        labelled = [(self.embedder(real), 1), (raw, 0), (self.supervisor(raw), 0)]
+        loss = sum(cross_entropy(self.discriminator(x.detach()), label) for x, label in labelled)
+        if loss > 0.15:
+            self.learners["discriminator"].descend(loss)
+
+
+class PlainStatD2GAN(Plain):
+    def __init__(self, model, plan, train):
+        super().__init__(model, plan, train)
+        self.scaler, self.constraints = model.scaler, model.fit_constraints(train)
         self.critics = {name: c for name, c in self.learners.items() if name != "generator"}
         self.weights = torch.ones(len(self.critics))
+
+    @property
+    def steps(self):
+        return [self.warm_up, self.play]
 
     def fake(self, count, tripled_share=0.0):
         generator = self.learners["generator"].module
@@ -136,3 +216,12 @@ class PlainStatD2GAN:
             loss = loss - weight * learner.module.network(fake).mean()
         self.learners["generator"].optimiser.param_groups[0]["lr"] = schedule.generator_rate
         self.learners["generator"].descend(loss)
+
+
+RECIPES = {
+    "tts_gan": PlainLeastSquares,
+    "gaussian_gan": PlainLeastSquares,
+    "rcgan": PlainRCGAN,
+    "timegan": PlainTimeGAN,
+    "statd2gan": PlainStatD2GAN,
+}

@@ -9,7 +9,7 @@ import argparse
 import time
 
 import torch
-from plain_recipes import PlainLeastSquares, PlainStatD2GAN
+from plain_recipes import RECIPES
 
 import gaussgan_lib as gg
 from gaussgan_lib.models.registry import model_class
@@ -17,63 +17,69 @@ from gaussgan_lib.nn.loop import Tick, batches
 from gaussgan_lib.series import Schema
 
 RUNNING_WINDOWS = 1572  # the first paper's training set
+PRECISIONS = {"float32": {"mixed_precision": False}, "bfloat16": {"mixed_precision": True}}
+# A phase, a place in it, and the epochs that are like it.
+# 36 epochs of play have three critic steps and 99 have two. One step in five is penalised.
+STATD2GAN_KINDS = [(0, Tick(0, 1), 15)] + [
+    (1, Tick(epoch, step), epochs * share)
+    for epoch, epochs in ((45, 36), (100, 99))
+    for step, share in ((1, 0.8), (0, 0.2))
+]
 
 
 def seconds(step, stream, tick, repeats):
-    """The fastest of some steps, which discounts warming up and other processes."""
-    times = []
+    """The fastest of some steps. On one CPU thread, other processes' time does not count."""
+    batch = next(stream)
+    alone = batch.is_cpu and torch.get_num_threads() == 1
+    clock, times = time.process_time if alone else time.perf_counter, []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         step(stream, tick)
-        if torch.cuda.is_available():
-            torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
+        if batch.is_cuda:
+            torch.cuda.synchronize(batch.device)
+        times.append(clock() - start)
     return min(times)
 
 
 def compare(name, device, batch, repeats):
-    """Seconds for a whole training, plain and ours, and its number of steps."""
-    weather = name == "statd2gan"
-    train = (gg.weather("simulated", (2010, 2024)) if weather else gg.motion("simulated")).train
-    cls = model_class(name)
-    config = cls.configure("paper", **({"batch_size": batch} if batch else {}))
-    model = cls(config, Schema.of(train), 0, "paper")
-    plan, examples = model.prepare(train, device)
-    stream = batches(examples, plan.batch_size)
-    per_epoch = (
-        plan.steps_per_epoch or (len(train) if weather else RUNNING_WINDOWS) // plan.batch_size
-    )
-    if weather:
-        plain = PlainStatD2GAN(model, plan, model.fit_constraints(train))
-        warm_up, play = (phase.step for phase in plan.phases)
-        # 36 epochs of play have three critic steps and 99 have two. One step in five is penalised.
-        kinds = [(plain.warm_up, warm_up, Tick(0, 1), 15)] + [
-            (plain.play, play, Tick(epoch, step), epochs * share)
-            for epoch, epochs in ((45, 36), (100, 99))
-            for step, share in ((1, 0.8), (0, 0.2))
-        ]
-    else:
-        kinds = [
-            (PlainLeastSquares(model, plan).play, plan.phases[0].step, Tick(0, 0), plan.epochs)
-        ]
-    totals = [0.0, 0.0]
-    for *steps, tick, epochs in kinds:
-        times = [seconds(step, stream, tick, repeats) for step in steps]
-        print(f"  {tick}: plain {times[0]:.3f} s, ours {times[1]:.3f} s", flush=True)
-        totals = [total + t * epochs * per_epoch for total, t in zip(totals, times, strict=True)]
-    return *totals, plan.epochs * per_epoch
+    """Print the mean step of a whole training: plain, and ours at each precision."""
+    cls, first_paper = model_class(name), name in ("tts_gan", "gaussian_gan")
+    data = gg.motion("simulated") if first_paper else gg.weather("simulated", (2010, 2024))
+    changes = {"batch_size": batch} if batch else {}
+    ways = {"float32": {}} if first_paper else PRECISIONS
+    steps = {}
+    for way, settings in ways.items():
+        model = cls(
+            cls.configure("paper", **changes, **settings), Schema.of(data.train), 0, "paper"
+        )
+        plan, examples = model.prepare(data.train, device)
+        steps.setdefault("plain", RECIPES[name](model, plan, data.train).steps)
+        steps[way] = [phase.step for phase in plan.phases]
+        steps[way][-1](batches(examples, 2), Tick(0, 0))  # compiles the kernels
+
+    kinds = [(index, Tick(0, 0), phase.epochs) for index, phase in enumerate(plan.phases)]
+    stream, means = batches(examples, plan.batch_size), dict.fromkeys(steps, 0.0)
+    for phase, tick, epochs in STATD2GAN_KINDS if name == "statd2gan" else kinds:
+        times = {way: seconds(each[phase], stream, tick, repeats) for way, each in steps.items()}
+        print(f"  phase {phase}, {tick}:", *(f"{way} {t:.3f} s" for way, t in times.items()))
+        for way, taken in times.items():
+            means[way] += taken * epochs / plan.epochs
+    windows = RUNNING_WINDOWS if first_paper else len(data.train)
+    count = plan.epochs * (plan.steps_per_epoch or windows // plan.batch_size)
+    for way, mean in means.items():
+        print(
+            f"{name}, {way}: mean step {mean:.3f} s, {means['plain'] / mean:.2f} times as fast as "
+            f"plain; a whole training would take {mean * count:,.0f} s",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=["tts_gan", "gaussian_gan", "statd2gan"])
+    parser.add_argument("models", nargs="*", default=list(RECIPES))
     parser.add_argument("--device")
     parser.add_argument("--batch", type=int, help="instead of the recipe's batch size")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     for name in args.models:
-        plain, ours, steps = compare(name, args.device, args.batch, args.repeats)
-        print(
-            f"{name}: mean step {plain / steps:.3f} s plain, {ours / steps:.3f} s ours, "
-            f"{plain / ours:.2f} times as fast; a whole training would take {ours:,.0f} s"
-        )
+        compare(name, args.device, args.batch, args.repeats)

@@ -83,7 +83,7 @@ def prepared(name, train, profile, **settings):
 @pytest.mark.parametrize("name", ["tts_gan", "gaussian_gan"])
 def test_whole_least_squares_step(name, motion):
     model, plan, examples = prepared(name, motion.train[:64, :30], "paper", depth=1)
-    plain = plain_recipes.PlainLeastSquares(model, plan)
+    plain = plain_recipes.PlainLeastSquares(model, plan, motion.train)
     expected = step_gradients(plain.play, plain.learners, examples, Tick(0, 0))
     found = step_gradients(plan.phases[0].step, plan.learners, examples, Tick(0, 0))
     assert max(error(found[name], expected[name]) for name in plan.learners) < 1e-4
@@ -105,9 +105,24 @@ def test_whole_statd2gan_step(phase, tick, arm, mixed_precision, weather):
     model, plan, examples = prepared(
         "statd2gan", train, "paper", arm=arm, mixed_precision=mixed_precision, **sizes
     )
-    plain = plain_recipes.PlainStatD2GAN(model, plan, model.fit_constraints(train))
-    expected = step_gradients([plain.warm_up, plain.play][phase], plain.learners, examples, tick)
+    plain = plain_recipes.PlainStatD2GAN(model, plan, train)
+    expected = step_gradients(plain.steps[phase], plain.learners, examples, tick)
     found = step_gradients(plan.phases[phase].step, plan.learners, examples, tick)
     assert len(expected) == (4 if phase else 1)
+    errors = [error(found[name], expected[name]) for name in expected]
+    assert np.max(errors) < (0.1 if mixed_precision else 2e-3)
+
+
+@pytest.mark.parametrize("mixed_precision", [False, True])
+@pytest.mark.parametrize(("name", "phase"), [("rcgan", 0), *(("timegan", n) for n in range(3))])
+def test_whole_baseline_step(name, phase, mixed_precision, weather):
+    train = weather.train[::20, :32]
+    model, plan, examples = prepared(
+        name, train, "paper", width=16, mixed_precision=mixed_precision
+    )
+    plain = plain_recipes.RECIPES[name](model, plan, train)
+    expected = step_gradients(plain.steps[phase], plain.learners, examples, Tick(0, 0))
+    found = step_gradients(plan.phases[phase].step, plan.learners, examples, Tick(0, 0))
+    assert found.keys() == expected.keys()
     errors = [error(found[name], expected[name]) for name in expected]
     assert np.max(errors) < (0.1 if mixed_precision else 2e-3)

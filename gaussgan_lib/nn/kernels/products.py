@@ -25,18 +25,28 @@ def as_tensor(x: np.ndarray) -> Tensor:
     return torch.from_numpy(x).view(torch.bfloat16 if x.dtype == np.uint16 else torch.float32)
 
 
+def has_onednn(x: Tensor) -> bool:
+    # In float32 `@` goes to MKL, which has half of oneDNN's speed on AMD processors.
+    return torch.backends.mkldnn.is_available() and (x.dtype == torch.float32 or HAS_BFLOAT16)
+
+
 def product(x: Tensor, weight: Tensor) -> Tensor:
-    """`x @ weight.T`. In float32 `@` goes to MKL, which has half of oneDNN's speed on AMD."""
-    if x.dtype == torch.float32 and torch.backends.mkldnn.is_available():
+    """`x @ weight.T`."""
+    if weight.is_mkldnn or (x.dtype == torch.float32 and has_onednn(x)):
         return torch.ops.mkldnn._linear_pointwise(x, weight, None, "none", [], "")
     return x @ weight.T
 
 
 def multiplier(weight: Tensor, rows: int) -> Callable[[np.ndarray], np.ndarray]:
     """The function from `x` to `x @ weight.T`. Its next call may overwrite a result."""
-    if not (HAS_BFLOAT16 and weight.dtype == torch.bfloat16 and weight.numel() <= NARROW):
-        weight = weight.contiguous()
-        return lambda x: as_array(product(as_tensor(x).flatten(1), weight))
+    if HAS_BFLOAT16 and weight.dtype == torch.bfloat16 and weight.numel() <= NARROW:
+        return _narrow_multiplier(weight, rows)
+    if has_onednn(weight):
+        weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), rows)
+    return lambda x: as_array(product(as_tensor(x).flatten(1), weight))
+
+
+def _narrow_multiplier(weight: Tensor, rows: int) -> Callable[[np.ndarray], np.ndarray]:
     pairs = (
         F.pad(weight, (0, 0, 0, -len(weight) % (PARTS * LANES))).contiguous().view(torch.float32)
     )
