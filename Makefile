@@ -1,5 +1,6 @@
-# make run [LOCATION=bergen] [SOURCE=unimib ACTIVITY=Running] [SEED=1] [PROFILE=paper]
-# make test | make lab [OPTIONS=--allow-root] | make papers | make docs | make lock
+# make run [LOCATION=bergen] [SOURCE=unimib ACTIVITY=Running] [SEED=1] [PROFILE=paper] [DEVICE=cpu]
+# make test | make lab [OPTIONS=--allow-root] | make papers [DEVICE=cpu] | make full-size | make docs | make lock
+# The first of these sets up .venv; TORCH_INDEX=https://download.pytorch.org/whl/cpu keeps it small.
 
 PYTHON ?= python3
 # An active conda environment from environment.yml already has everything.
@@ -18,9 +19,14 @@ override GAUSSGAN_DATA := $(shell $(PYTHON) -c \
 export GAUSSGAN_DATA
 endif
 
+# Every kernel, worker and command takes its device from this.
+ifdef DEVICE
+export GAUSSGAN_DEVICE := $(DEVICE)
+endif
+
 PYTEST := OMP_NUM_THREADS=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint lab papers docs lock
+.PHONY: run test lint lab papers full-size docs lock
 
 run: $(INSTALLED)
 	"$(BIN)/python" -m gaussgan_lib.cli.lessons --location="$(LOCATION)" --source="$(SOURCE)" \
@@ -45,14 +51,20 @@ papers: $(INSTALLED)
 		"$(BIN)/gaussgan" sweep papermill_runs/$$plan.yml || exit; done
 	"$(BIN)/gaussgan" claims papermill_runs/paper/motion.csv papermill_runs/paper/results.csv
 
+# Scores the committed full-size models again, without training.
+full-size: $(INSTALLED)
+	"$(BIN)/python" scripts/full_size.py score
+	"$(BIN)/python" scripts/fill_docs.py
+
 docs: $(INSTALLED)
 	"$(BIN)/python" scripts/fill_docs.py
 
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --no-compile --constraint requirements.lock torch
-	.venv/bin/python -m pip install --quiet --no-compile --constraint requirements.lock --editable ".[test]"
+	.venv/bin/python -m pip install --no-compile $(if $(TORCH_INDEX),--extra-index-url "$(TORCH_INDEX)") \
+		--constraint requirements.lock torch
+	.venv/bin/python -m pip install --no-compile --constraint requirements.lock --editable ".[test]"
 	touch $@
 
 # Pins the newest of everything but torch, whose pin is changed by hand.

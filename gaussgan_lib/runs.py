@@ -2,6 +2,7 @@
 
 from .experiments.fitting import fit_or_load
 from .experiments.model_run import model_run, score_run
+from .experiments.published import published_model
 from .experiments.results import Result, folder, read_result
 from .reproduction.motion import motion_run
 from .reproduction.results import read_results
@@ -15,6 +16,7 @@ __all__ = [
     "folder",
     "model_run",
     "motion_run",
+    "published_model",
     "read_result",
     "read_results",
     "score_run",

@@ -4,4 +4,4 @@ table: paper/motion.csv
 grid: {source: [unimib], activity: [Jumping], seed: [0]}
 parameters:
   profile: paper
-  settings: {tts_gan: {batch_size: 16, epochs: 1580}}
+  settings: {gaussian_gan: {epochs: 3000}, tts_gan: {batch_size: 16, epochs: 1580}}

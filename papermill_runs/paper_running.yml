@@ -4,3 +4,4 @@ table: paper/motion.csv
 grid: {source: [unimib], activity: [Running], seed: [0]}
 parameters:
   profile: paper
+  settings: {gaussian_gan: {epochs: 3000}}

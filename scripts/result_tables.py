@@ -28,7 +28,7 @@ def markdown(table: pd.DataFrame) -> str:
 
 @cache
 def _claims(experiment: str) -> pd.DataFrame:
-    return gg.tables.claims(results(experiment)).text.set_index("Claim")
+    return gg.tables.claims(results(experiment), results(experiment, True)).text.set_index("Claim")
 
 
 def _stage(stage: str) -> pd.DataFrame:
@@ -42,7 +42,7 @@ def _code(table: pd.DataFrame, heading: str) -> pd.DataFrame:
 
 def outcomes() -> str:
     counts = {paper: _claims(name)["Outcome"].value_counts() for name, paper in PAPERS.items()}
-    table = pd.DataFrame(counts).reindex(OUTCOMES.values()).fillna(0).astype(int)
+    table = pd.DataFrame(counts).reindex(OUTCOMES).fillna(0).astype(int)
     return markdown(table.rename(str.capitalize).T.rename_axis("Paper"))
 
 

@@ -15,6 +15,7 @@ from ..models.registry import fit, load, model_class, resolve_profile
 from ..series import as_sequences
 from ..source_code import code_hash
 from .identity import Run, fingerprint
+from .published import trained_already
 from .results import folder
 
 # Changes to a profile, by model: {"statd2gan": {"epochs": 10}}.
@@ -37,13 +38,16 @@ def fit_or_load(
 
     A change of data, seed, profile, settings, monitor or the model's code fits anew. An
     interrupted fit continues from its checkpoint. A class of your own is fitted every time unless
-    it has `state` and `restore`, and stands in a module.
+    it has `state` and `restore`, and stands in a module. A `published_model` is never trained again.
 
     Args:
         results: The folder to keep it in; see `folder`.
         options: Those of `gg.fit`, apart from `checkpoint`.
     """
-    return kept_model(name, train, results=results, **options).model
+    profile = resolve_profile(options.pop("profile", None))
+    train = as_sequences(train, "training data")
+    published = trained_already(name, train, **options) if profile == "paper" else None
+    return published or kept_model(name, train, results=results, profile=profile, **options).model
 
 
 def kept_model(

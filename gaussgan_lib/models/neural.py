@@ -31,6 +31,7 @@ class NeuralModel(Model):
     net: nn.Module
     scaler: Scaler
     snapshots_kept = 0
+    scales_to_range = False  # [-1, 1], as the second paper does, instead of mean 0 and SD 1
 
     def __init__(self, config: Any, schema: Schema, seed: int, profile: str) -> None:
         super().__init__(config, schema, seed, profile)
@@ -47,6 +48,8 @@ class NeuralModel(Model):
         """How to train `net`, which is already on `device`."""
 
     def fit_scaler(self, values: np.ndarray) -> Scaler:
+        if self.scales_to_range:
+            return Scaler.symmetric(values, self.schema.columns.scalars)
         return Scaler.standard(values)
 
     def examples(self, train: xr.DataArray) -> Tensor:

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from ..nn.device import mixed_precision
 from ..nn.learner import Learner, frozen
 from ..nn.loop import Losses, Phase, Plan, Tick
-from ..nn.patches import to_patches
+from ..nn.patches import patch_size, to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
 from ..settings import Count
-from .calibrated import CalibratedGenerator
+from .neural import NeuralGenerator
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class Config:
 LAPTOP = Config(steps_per_epoch=20, batch_size=32, width=64, layers=1, most_tokens=7)
 
 
-class RCGAN(CalibratedGenerator):
+class RCGAN(NeuralGenerator):
     """RCGAN: an LSTM on fresh noise at every step, against an LSTM that judges every step.
 
     `sample` gives the projected stage.
@@ -47,24 +47,29 @@ class RCGAN(CalibratedGenerator):
         "laptop": LAPTOP,
         "paper": Config(mixed_precision=True),
     }
+    final_stage = "projected"
+    scales_to_range = True
     config: Config
+    net: StepwiseGenerator
 
-    def build(self) -> nn.Module:
-        c, size = self.config, self.patch * len(self.schema.channels)
+    def build(self) -> StepwiseGenerator:
+        c, patch = self.config, patch_size(self.schema.length, 1, self.config.most_tokens)
+        size = patch * len(self.schema.channels)
         network = nn.Sequential(Recurrent(nn.LSTM, c.noise, c.width, c.layers, size), nn.Tanh())
-        return StepwiseGenerator(network, c.noise, self.schema.shape, self.patch)
+        return StepwiseGenerator(network, c.noise, self.schema.shape, patch)
 
     def plan(self, train: xr.DataArray) -> Plan:
-        c, size = self.config, self.patch * len(self.schema.channels)
+        c, patch = self.config, self.net.patch
+        size = patch * len(self.schema.channels)
         discriminator = Recurrent(nn.LSTM, size, c.width, c.layers, 1).to(self.device)
         generator_learner, discriminator_learner = (
             Learner(net, c.rate, (0.5, 0.999)) for net in (self.net, discriminator)
         )
 
         def step(batches: Iterator[Tensor], tick: Tick) -> Losses:
-            real = to_patches(next(batches), self.patch)
+            real = to_patches(next(batches), patch)
             with mixed_precision(self.device, c.mixed_precision):
-                fake = to_patches(self.net(len(real)), self.patch)
+                fake = to_patches(self.net(len(real)), patch)
                 on_real, on_fake = discriminator(torch.cat([real, fake.detach()])).chunk(2)
             loss = cross_entropy(on_real, real=True) + cross_entropy(on_fake, real=False)
             losses = {"discriminator": discriminator_learner.descend(loss)}

@@ -13,10 +13,10 @@ from torch import Tensor, nn
 from ..nn.device import mixed_precision
 from ..nn.learner import Learner, frozen
 from ..nn.loop import Losses, Phase, Plan, Tick
-from ..nn.patches import from_patches, to_patches
+from ..nn.patches import from_patches, patch_size, to_patches
 from ..nn.recurrent import Recurrent, StepwiseGenerator, cross_entropy
 from ..settings import Count
-from .calibrated import CalibratedGenerator
+from .neural import NeuralGenerator
 
 DISCRIMINATOR_RESTS_BELOW = 0.15
 
@@ -46,7 +46,7 @@ class ToSymmetric(nn.Module):
         return 2 * x - 1
 
 
-class TimeGAN(CalibratedGenerator):
+class TimeGAN(NeuralGenerator):
     """TimeGAN: a GAN in an autoencoder's latent space. `sample` gives the projected stage.
 
     Samples are recovery(supervisor(generator(noise))). Its networks work in [0, 1].
@@ -60,18 +60,21 @@ class TimeGAN(CalibratedGenerator):
         "laptop": LAPTOP,
         "paper": Config(mixed_precision=True),
     }
+    final_stage = "projected"
+    scales_to_range = True
     config: Config
     net: StepwiseGenerator
 
     def build(self) -> StepwiseGenerator:
-        c, size = self.config, self.patch * len(self.schema.channels)
+        c, patch = self.config, patch_size(self.schema.length, 1, self.config.most_tokens)
+        size = patch * len(self.schema.channels)
         network = nn.Sequential(
             squashed_gru(c.noise, c.width, c.layers, c.width),
             squashed_gru(c.width, c.width, max(c.layers - 1, 1), c.width),
             squashed_gru(c.width, c.width, c.layers, size),
             ToSymmetric(),
         )
-        return StepwiseGenerator(network, c.noise, self.schema.shape, self.patch)
+        return StepwiseGenerator(network, c.noise, self.schema.shape, patch)
 
     def examples(self, train: xr.DataArray) -> Tensor:
         return super().examples(train).add_(1).div_(2)
@@ -92,7 +95,7 @@ def squashed_gru(inputs: int, width: int, layers: int, outputs: int) -> nn.Modul
 
 class Trainer:
     def __init__(self, model: TimeGAN) -> None:
-        c, self.patch, self.shape = model.config, model.patch, model.schema.shape
+        c, self.patch, self.shape = model.config, model.net.patch, model.schema.shape
         self.noise = model.net.noise
         self.precision = partial(mixed_precision, model.device, c.mixed_precision)
         self.generator, self.supervisor, self.recovery, _ = model.net.network.children()

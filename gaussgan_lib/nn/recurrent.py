@@ -43,7 +43,7 @@ class StepwiseGenerator(nn.Module):
 
     def __init__(self, network: nn.Module, noise: int, shape: tuple[int, int], patch: int) -> None:
         super().__init__()
-        self.network, self.shape = network, shape
+        self.network, self.shape, self.patch = network, shape, patch
         self.noise_shape = (math.ceil(shape[0] / patch), noise)
 
     def noise(self, count: int) -> Tensor:

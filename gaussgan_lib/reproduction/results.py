@@ -19,6 +19,7 @@ NUMBERS = [*METRICS, *(f"{metric}_floor" for metric in METRICS)]
 FEWEST_PAIRS = 6  # with five, the smallest two-sided p-value is 2 / 2**5 = 0.0625
 MOST_NAMED = 3
 COMMITTED = {"weather": "campaign.csv", "motion": "motion.csv"}
+FULL_SIZE = {"weather": "weather_full_size.csv", "motion": "motion_full_size.csv"}
 ROW_LABELS = {"weather": WEATHER.row_labels, "motion": MOTION.row_labels}
 
 
@@ -35,14 +36,18 @@ def read_results(results: str | Path | None = None, experiment: str = "weather")
     return read_runs(results, ROW_LABELS[experiment])
 
 
-def committed_results(experiment: str = "weather") -> pd.DataFrame:
-    """The project's own sweep of "weather" or "motion" runs; it needs a clone."""
+def committed_results(experiment: str = "weather", full_size: bool = False) -> pd.DataFrame:
+    """The project's own sweep of "weather" or "motion" runs; it needs a clone.
+
+    Args:
+        full_size: Our few runs at the paper profile, instead of the many at the laptop profile.
+    """
     require_choice("experiment", experiment, COMMITTED)
-    return read_results(_committed_path(experiment), experiment)
+    return read_results(_committed_path(experiment, full_size), experiment)
 
 
-def _committed_path(experiment: str) -> Path:
-    return published_folder() / COMMITTED[experiment]
+def _committed_path(experiment: str, full_size: bool = False) -> Path:
+    return published_folder() / (FULL_SIZE if full_size else COMMITTED)[experiment]
 
 
 def find_results(results: str | Path | None = None) -> pd.DataFrame:

@@ -1,3 +1,5 @@
+from operator import itemgetter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,7 +35,7 @@ def test_the_authors_own_runs_bear_out_their_claims(results, words):
 @pytest.fixture
 def as_published(results):
     """Made-up runs in which every claim of the StatD2GAN paper is true."""
-    table = results.assign(ks=0.0401, ks_floor=0.04, violation_rate=0.0)
+    table = results.assign(profile="paper", ks=0.0401, ks_floor=0.04, violation_rate=0.0)
     table = table.assign(between_sd=6.0, between_sd_floor=8.0)
     table = changed(table, "arm == 'no_calibration' or stage == 'raw'", ks=0.15)
     table = changed(table, "stage == 'calibrated'", violation_rate=0.05)
@@ -75,11 +77,34 @@ def test_what_the_results_lack_is_not_judged(as_published):
     assert outcome(one_site, "the climate")["Outcome"] == untested
     assert outcome(as_published.query("arm != 'rcgan'"), "to the floor")["Outcome"] == untested
     for lacking in (
-        changed(as_published, "arm == 'no_D_stat'", profile="paper"),
+        changed(as_published.assign(settings_key="a"), "seed == 42", settings_key="b"),
         as_published.query("arm == 'autoregressive'"),
         as_published.assign(profile="smoke"),
     ):
         assert set(gg.tables.claims(lacking).text["Outcome"]) == {untested}
+
+
+def test_a_claim_about_one_network_is_not_decided_by_a_small_one(as_published, motion_runs):
+    small = changed(as_published.assign(profile="laptop"), "arm == 'rcgan'", between_sd=5.0)
+    for words in ("TimeGAN's", "So do", "StatD2GAN's do not", "weak baseline"):
+        assert outcome(small, words)["Outcome"] == "not tested at full size"
+    assert outcome(small, "Removing the sorted")["Outcome"] == "held"
+    small = changed(motion_runs.assign(profile="laptop"), "network == 'untrained'", S2=0.3)
+    for words in ("untrained encoder", "untrained generator"):
+        assert outcome(small, words)["Outcome"] == "not tested at full size"
+
+
+def test_full_size_decides_where_it_can_and_each_claim_counts_its_runs(as_published):
+    full = as_published.query("arm == 'rcgan' and location == 'dubai' and seed < 200")
+    both = pd.concat([as_published.assign(profile="laptop"), full.assign(between_sd=5.0)])
+    heads = itemgetter("Size", "Runs", "Outcome")
+    assert heads(outcome(both, "So do")) == ("full", "2", "failed")
+    assert outcome(both, "So do")["Ours"] == "62% of real (small models: held)"
+    assert heads(outcome(both, "TimeGAN's")) == ("small", "25", "not tested at full size")
+    assert heads(outcome(both, "Removing the sorted")) == ("small", "50", "held")
+    assert heads(outcome(full, "Removing the sorted")) == ("none", "0", "could not be tested")
+    shortened = full.assign(changes='{"epochs": 1}')
+    assert outcome(shortened, "So do")["Size"] == "full, with changed settings"
 
 
 def test_leaving_arms_out_does_not_make_a_claim_hold():
@@ -106,7 +131,8 @@ def motion_runs():
     """Made-up runs in which every testable claim of the Gaussian GAN paper is true."""
     axes = {"activity": ["Running", "Jumping"], "seed": [0], "network": NETWORKS, "series": SERIES}
     table = pd.MultiIndex.from_product(axes.values(), names=list(axes)).to_frame(index=False)
-    table = table.assign(dataset="made up", source="made up", codes=400, training_windows=600)
+    table = table.assign(dataset="made up", source="made up", profile="paper")
+    table = table.assign(codes=400, training_windows=600)
     table = table.assign(S=0.5, S1=0.4, S2=0.04, S3=0.06)
     table = table.assign(code_sd=1.0, qq_correlation=0.999, pca_coverage=0.95)
     table = changed(table, "series == 'synthetic'", S2=0.2)

@@ -5,13 +5,13 @@ import xarray as xr
 from ...nn.loop import Plan
 from ...papers.arms import ARMS
 from ...postprocess.projection import Constraints
-from ..calibrated import CalibratedGenerator
+from ..neural import NeuralGenerator
 from .config import PROFILES, Config
 from .networks import LSTMGenerator
 from .trainer import Trainer
 
 
-class StatD2GAN(CalibratedGenerator):
+class StatD2GAN(NeuralGenerator):
     """StatD2GAN: an LSTM generator against three critics. `sample` gives the projected stage.
 
     The setting `arm` chooses an ablation; "no_calibration" gives the raw stage. Outside weather
@@ -20,6 +20,7 @@ class StatD2GAN(CalibratedGenerator):
 
     name = "statd2gan"
     profiles = PROFILES
+    scales_to_range = True
     config: Config
     net: LSTMGenerator
 

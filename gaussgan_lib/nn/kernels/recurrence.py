@@ -89,4 +89,6 @@ class Layer(torch.autograd.Function):
 
 
 def weight_gradient(d_out: Tensor, x: Tensor) -> Tensor:
-    return product(d_out[: len(x)].flatten(2).flatten(0, 1).T, x.flatten(0, 1).T)
+    d_out, x = d_out[: len(x)].flatten(2).flatten(0, 1), x.flatten(0, 1)
+    # oneDNN copies its transposed input, so that should be the smaller one.
+    return product(x.T, d_out.T).T if x.dtype == torch.float32 else d_out.T @ x

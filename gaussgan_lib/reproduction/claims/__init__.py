@@ -1,44 +1,60 @@
 """Each claim of the two papers, held against a sweep's results."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable
 from math import inf
 
 import pandas as pd
 
 from ...errors import InputError
-from ...postprocess.stages import STAGES
-from .. import motion
-from ..results import NUMBERS, ROW_LABELS, not_comparable, require_columns, sources_of
+from ..results import ROW_LABELS, not_comparable, require_columns, sources_of
 from ..table import Table
 from . import gaussian_gans, statd2gan
-from .claim import Claim
+from .claim import FULL, SMALL, Evidence
 
 
-def claims(results: pd.DataFrame) -> Table:
+def claims(results: pd.DataFrame, *more: pd.DataFrame) -> Table:
     """Each claim of a paper: its published figure, the results', and the outcome.
 
     Weather runs answer the StatD2GAN paper and motion runs the Gaussian GAN paper. The outcome
     is "held", "failed", or "could not be tested" where the results lack the runs that the claim
-    needs, or mix settings. Runs at the smoke profile count for nothing. A run with a missing row
-    or an empty cell is refused.
+    needs, or mix settings. Runs at the paper profile decide each claim that they can test. Without
+    them, a claim about one particular network is "not tested at full size". Runs at the smoke
+    profile count for nothing. A run with a missing row or an empty cell is refused.
+
+    Args:
+        more: Other tables of the same paper's runs, such as those at another profile.
     """
-    listed: Sequence[Claim]
+    results = pd.concat([results, *more], ignore_index=True)
     if "network" in results and "arm" in results:
         raise InputError("The results mix weather and motion runs. Give each its own table.")
-    if "network" in results:
-        _require_whole_runs(results, ROW_LABELS["motion"], gaussian_gans.NUMBERS, motion.ROWS)
-        if (results["training_windows"] < results["codes"]).any():  # 1,269 read as 1.269
-            raise InputError("Write the results' training_windows without thousands separators.")
-        paper, listed = "Gaussian GAN", gaussian_gans.CLAIMS
-    else:
-        _require_whole_runs(results, ROW_LABELS["weather"], NUMBERS, len(STAGES))
-        paper, listed = "StatD2GAN", statd2gan.CLAIMS
-    trained = results[results["profile"] != "smoke"] if "profile" in results else results
-    obstacle = " ".join(not_comparable(trained)) if len(trained) else "No trained models"
-    text = pd.DataFrame([claim.against(trained, obstacle) for claim in listed])
+    experiment = "motion" if "network" in results else "weather"
+    paper = gaussian_gans if experiment == "motion" else statd2gan
+    if "profile" in results and results["profile"].isna().any():
+        raise InputError("The results' column profile has empty cells.")
+    profiles = dict(list(results.groupby("profile"))) if "profile" in results else {}
+    for rows in profiles.values() or [results]:
+        _require_whole_runs(rows, ROW_LABELS[experiment], paper.NUMBERS, paper.ROWS)
+    if experiment == "motion" and (results["training_windows"] < results["codes"]).any():
+        raise InputError("Write the results' training_windows without thousands separators.")
+
+    sizes = [
+        Evidence(_size(profile, rows), rows, " ".join(not_comparable(rows)))
+        for profile, rows in (profiles or {"": results}).items()
+        if profile != "smoke"
+    ]
+    sizes.sort(key=lambda evidence: not evidence.size.startswith(FULL))
+    sizes = sizes or [Evidence(SMALL, results, "No trained models")]
+    text = pd.DataFrame([claim.against(sizes, paper.count_runs) for claim in paper.CLAIMS])
     source = sources_of(results)
-    caption = f"The claims of the {paper} paper."
+    caption = f"The claims of the {paper.NAME} paper."
     return Table("Claims", caption, source, text.assign(data=source), text)
+
+
+def _size(profile: Hashable, rows: pd.DataFrame) -> str:
+    if profile != "paper":
+        return SMALL if profile == "laptop" else "unknown"
+    changed = "changes" in rows and rows["changes"].fillna("").ne("").any()
+    return f"{FULL}, with changed settings" if changed else FULL
 
 
 def _require_whole_runs(
@@ -46,7 +62,7 @@ def _require_whole_runs(
 ) -> None:
     """The rules would take a gap for a failure, or pass over it."""
     require_columns(results, labels, numbers)
-    used = results.filter([*labels, *numbers, "profile", "final_stage"])
+    used = results.filter([*labels, *numbers, "final_stage"])
     blank = (used.isna() | used.isin([-inf, inf])).any()
     if blank.any():
         raise InputError(f"The results' column {blank.idxmax()} has empty or infinite cells.")

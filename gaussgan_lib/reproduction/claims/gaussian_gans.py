@@ -1,14 +1,16 @@
 """The claims of Pan (2022). The paper reads its plots by eye, so the thresholds are ours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from .. import motion
 from ..results import ROW_LABELS
 from .claim import Claim, Measured, span
 
+NAME, ROWS = "Gaussian GAN", motion.ROWS
 RUN = ROW_LABELS["motion"][:3]
 NUMBERS = [
     *("codes", "S", "S1", "S2", "S3"),
@@ -32,6 +34,10 @@ def _rows(results: pd.DataFrame, series: str, network: str = "trained") -> pd.Da
     """One row for each run that had enough data to train on."""
     wanted = (results["series"] == series) & (results["network"] == network)
     return results[wanted & (results["training_windows"] >= FEWEST_WINDOWS)].set_index(RUN)
+
+
+def count_runs(results: pd.DataFrame, arms: Sequence[str]) -> int:
+    return len(_rows(results, "training"))
 
 
 def _mostly(met: pd.Series, figures: str) -> Measured:
@@ -144,12 +150,14 @@ CLAIMS = (
         "S3 0.25 (Running), 0.125 (Jumping)",
         "those codes pass",
         partial(_pass, "training", "untrained"),
+        of_one_network=True,
     ),
     Claim(
         "A blind spot: an untrained generator's samples pass.",
         "S3 0.06",
         "their codes pass",
         partial(_pass, "synthetic, untrained", "trained"),
+        of_one_network=True,
     ),
     Claim(
         "A blind spot: white noise passes.",
@@ -168,6 +176,7 @@ CLAIMS = (
         "Figures 6 and 9",
         "its samples cover Running and not Jumping",
         _running_beats_jumping,
+        of_one_network=True,
     ),
     Claim(
         "The best encoders score an S near 4.",

@@ -1,15 +1,19 @@
 """The claims of Ozaytac and Karadag Atas (2026), each measured as their paper measures it."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 
 from ...papers.arms import ARMS
-from ...stats.paired import contrasts, holm
+from ...postprocess.stages import STAGES
+from ...stats.paired import PAIR, contrasts, holm
+from ..results import NUMBERS as NUMBERS
 from ..results import PAPER_ARMS
 from ..table import p_value
 from .claim import Claim, Measured, span
 
+NAME, ROWS = "StatD2GAN", len(STAGES)
 LEVEL = 0.05
 FEWEST_PAIRS = 9  # with fewer, no p-value can survive Holm's correction for eight arms
 COLLAPSED = 0.5  # of the held-out SD between weeks
@@ -17,7 +21,12 @@ ABLATIONS = [arm for arm in ARMS if arm != "full_model"]
 # no_calibration shares the full model's weights, and so its dependence.
 RETRAINED = [arm for arm in ABLATIONS if arm != "no_calibration"]
 OTHER_PARTS = [arm for arm in RETRAINED if arm not in ("no_D_sorted", "rank_D_sort")]
+CALIBRATED_GANS = [arm for arm in PAPER_ARMS if arm != "no_calibration"]
 TOO_FEW: Measured = (f"Fewer than {FEWEST_PAIRS} pairs", None)
+
+
+def count_runs(results: pd.DataFrame, arms: Sequence[str]) -> int:
+    return len(results[results["arm"].isin(arms)].drop_duplicates([*PAIR, "arm"]))
 
 
 def _by_site(results: pd.DataFrame, arm: str, stage: str = "calibrated") -> pd.DataFrame:
@@ -44,7 +53,7 @@ def _raises(metric: str, arm: str, results: pd.DataFrame) -> Measured:
 
 
 def _ks_reaches_floor(results: pd.DataFrame) -> Measured:
-    arms = [arm for arm in PAPER_ARMS if arm != "no_calibration"]
+    arms = CALIBRATED_GANS
     cells = pd.concat([_by_site(results, arm) for arm in arms])
     if cells.empty:
         return "No calibrated GANs", None
@@ -119,77 +128,94 @@ CLAIMS = (
         "Within 2% of it",
         "each GAN's mean at each site is within 2%",
         _ks_reaches_floor,
+        CALIBRATED_GANS,
     ),
     Claim(
         "Calibrated KS cannot tell the ablations apart.",
         "Medians -0.0001 to +0.0001; least p 0.0565",
         "no retrained ablation differs with p < 0.05",
         _ks_tells_no_arm_apart,
+        ["full_model", *RETRAINED],
     ),
     Claim(
         "Without calibration, KS is worse.",
         "+0.111, p <0.0001",
         SIGNIFICANT,
         partial(_raises, "ks", "no_calibration"),
+        ["full_model"],
     ),
     Claim(
         "Removing the sorted critic raises the Kendall error.",
         "+0.080, p 0.0091",
         SIGNIFICANT,
         partial(_raises, "kendall_mae", "no_D_sorted"),
+        ["full_model", "no_D_sorted"],
     ),
     Claim(
         "Removing any other part does not.",
         "None does",
         "no other ablation raises it with p < 0.05",
         _no_other_part_matters,
+        ["full_model", *OTHER_PARTS],
     ),
     Claim(
         "The sorted critic's effect depends on the climate.",
         "ankara +0%, dubai +141%, yakutsk +115%",
         "it is under 10% at Ankara, and over 100% at Dubai and Yakutsk",
         _effect_depends_on_climate,
+        ["full_model", "no_D_sorted"],
     ),
     Claim(
         "Giving that critic ranks, and so no marginals, raises the Kendall error too.",
         "+0.088, p 0.0030",
         SIGNIFICANT,
         partial(_raises, "kendall_mae", "rank_D_sort"),
+        ["full_model", "rank_D_sort"],
     ),
     Claim(
         "Calibration, not the generator, breaks physics.",
         "0.0% to 0.3% of hours raw, 3.8% to 6.1% calibrated",
         "it more than doubles the full model's rate at every site",
         _calibration_breaks_physics,
+        ["full_model"],
     ),
     Claim(
         "Projection removes the violations at no real cost.",
         "0.0% left; KS +0.0000 to +0.0029",
         "none is left, and KS rises by 0.003 at most",
         _projection_is_free,
+        ["full_model"],
     ),
     Claim(
         "TimeGAN's weekly means collapse, unseen by pooled metrics.",
         "Their SD is 0.4% of real at Ankara",
         "their SD is under half of real at some site",
         partial(_seasons, "timegan", True),
+        ["timegan"],
+        of_one_network=True,
     ),
     Claim(
         "So do RCGAN's.",
         "2% of real at Ankara",
         "the same",
         partial(_seasons, "rcgan", True),
+        ["rcgan"],
+        of_one_network=True,
     ),
     Claim(
         "StatD2GAN's do not.",
         "76% to 80% of real at Ankara and Bergen",
         "their SD is at least half of real at every site",
         partial(_seasons, "full_model", False),
+        ["full_model"],
+        of_one_network=True,
     ),
     Claim(
         "RCGAN is a weak baseline: its Kendall error is above StatD2GAN's.",
         "+0.199 to +0.284 at Bergen and Ankara",
         SIGNIFICANT,
         partial(_raises, "kendall_mae", "rcgan"),
+        ["full_model", "rcgan"],
+        of_one_network=True,
     ),
 )
