@@ -38,7 +38,7 @@ def fit_or_load(
 
     A change of data, seed, profile, settings, monitor or the model's code fits anew. An
     interrupted fit continues from its checkpoint. A class of your own is fitted every time unless
-    it has `state` and `restore`, and stands in a module. A `published_model` is never trained again.
+    it has `state` and `restore`, and stands in a module. A `published_model` is just loaded.
 
     Args:
         results: The folder to keep it in; see `folder`.

@@ -65,4 +65,4 @@ def trained_already(
 def _same_weights(one: Any, other: Any) -> bool:
     state = one.state() if isinstance(one, type(other)) else {}
     wanted = {key: array for key, array in other.state().items() if key.startswith("net/")}
-    return all(np.array_equal(state.get(key), array) for key, array in wanted.items())
+    return all(np.array_equal(state.get(key, []), array) for key, array in wanted.items())
