@@ -69,7 +69,7 @@ def fit(
             `fit(train, seed)` and `sample(count, seed)`, itself or as `"module:Class"`.
         train: (sequence, time, channel) values, such as a split's `train`: at least 8 sequences
             (20 for the Gaussian GAN) of at least 4 steps.
-        seed: With the same machine and thread count, it fixes the result.
+        seed: On a CPU, with the same machine and thread count, it fixes the result.
         profile: "smoke" (seconds), "laptop" (a minute or two) or "paper" (the published recipe).
             By default `$GAUSSGAN_PROFILE`, else "laptop".
         device: Where a network trains: "cpu", "cuda" or "cuda:1". By default

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -17,6 +19,13 @@ def test_the_papers_encoder_mixes_no_time_steps_before_its_blocks():
     encoder.blocks.register_forward_pre_hook(lambda _, inputs: tokens.extend(inputs[0]))
     encoder(x)
     assert (tokens[0] != tokens[1]).any(dim=1).nonzero().tolist() == [[70]]
+
+
+def test_a_stored_model_with_the_first_releases_encoder_gives_its_scores():
+    model = gg.load(Path(__file__).parents[1] / "stored" / "tokens-encoder-1.npz")
+    train = np.random.default_rng(0).normal(size=(40, 6, 2))
+    assert model.config.encoder == "tokens"
+    assert model.score(train)["S"] == pytest.approx(model.history["S"][model.best_epoch], abs=1e-5)
 
 
 def test_the_gaussian_gan_keeps_its_lowest_s(encoder, motion):

@@ -1,8 +1,11 @@
 """Choosing a device, with stand-ins for GPUs, and every model's step away from the CPU."""
 
 import logging
+import shutil
+import subprocess
 from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 
 import pytest
 import torch
@@ -161,3 +164,11 @@ def test_every_step_stays_on_its_device(name, profile, settings, weather, monkey
     monkeypatch.setattr(NeuralModel, "prepare", take_one_step_of_each_phase)
     with pytest.raises(Stepped):
         gg.fit(name, weather.train[:40, :4], profile=profile, device="meta", **settings)
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="There is no make.")
+def test_make_hands_its_device_to_every_command():
+    show = "--eval=show: ; @echo $$GAUSSGAN_DEVICE"
+    command = ["make", "--silent", show, "show", "DEVICE=cuda:1"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.stdout.strip() == "cuda:1"
