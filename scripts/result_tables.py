@@ -16,6 +16,8 @@ from gaussgan_lib.stats.paired import contrasts
 ROOT = Path(__file__).parents[1]
 GENERATORS = {"full_model": "statd2gan"} | {name: name for name in gg.runs.BASELINES}
 PAPERS = {"weather": "StatD2GAN", "motion": "Gaussian GANs"}
+HEADS = {"ks": "KS", "kendall_mae": "Kendall MAE", "acf_mae": "ACF MAE"}
+HEADS |= {"between_sd": "Between SD (K)", "step_diff": "Hourly change (K)"}
 results = cache(gg.tables.committed_results)
 
 
@@ -83,11 +85,9 @@ def generators() -> str:
     rows = final_rows(checked(results("weather")))
     rows = rows[rows["arm"].isin(GENERATORS)]
     means = rows.groupby("arm", sort=False).mean(numeric_only=True).rename(GENERATORS)
-    heads = {"ks": "KS", "kendall_mae": "Kendall MAE", "acf_mae": "ACF MAE"}
-    heads |= {"between_sd": "Between SD (K)", "step_diff": "Hourly change (K)"}
-    table = _code(means[list(heads)], "Model")
-    table.loc["Real data"] = rows[[f"{name}_floor" for name in heads]].mean().to_numpy()
-    return markdown(table.map("{:.3f}".format).rename(columns=heads))
+    table = _code(means[list(HEADS)], "Model")
+    table.loc["Real data"] = rows[[f"{name}_floor" for name in HEADS]].mean().to_numpy()
+    return markdown(table.map("{:.3f}".format).rename(columns=HEADS))
 
 
 def verdicts() -> str:
@@ -102,13 +102,38 @@ def _counted(words: pd.Series) -> str:
     return ", ".join(f"{count} {word}" for word, count in words.groupby(words).size().items())
 
 
+def full_size_baselines() -> str:
+    """Beside the means of the small models at the same site."""
+    full, small = (final_rows(results("weather", size)) for size in (True, False))
+    small = small[small["location"].isin(full["location"]) & small["arm"].isin(full["arm"])]
+    rows = {}
+    for arm, runs in small.groupby("arm"):
+        for _, run in full[full["arm"] == arm].iterrows():
+            rows[f"`{arm}`, full size, seed {run['seed']}"] = run[list(HEADS)]
+        rows[f"`{arm}`, small, {len(runs)} seeds"] = runs[list(HEADS)].mean()
+    rows["Real data"] = full[[f"{name}_floor" for name in HEADS]].mean().set_axis(list(HEADS))
+    table = pd.DataFrame(rows).T.map("{:.3f}".format).rename(columns=HEADS)
+    return markdown(table.rename_axis("Model"))
+
+
+def full_size_codes() -> str:
+    rows = results("motion", True)
+    cells = _code_cells(rows) + rows["code_sd"].map(", SD {:.2f}".format)
+    table = rows.assign(cell=cells).pivot(index="series", columns="network", values="cell")
+    coverage = rows.groupby("series")["pca_coverage"].first().map("{:.2f}".format)
+    table = table.rename(columns=lambda network: f"{network.capitalize()} encoder")
+    table = table.assign(**{"PCA coverage": coverage}).reindex(rows["series"].unique())
+    return markdown(table.rename(str.capitalize).rename_axis("Series"))
+
+
+def _code_cells(rows: pd.DataFrame) -> pd.Series:
+    scores = rows["S2"].map("{:.3f}".format) + rows["S3"].map(", {:.2f}".format)
+    return scores + passes(rows).map({True: "", False: " ✗"})
+
+
 def motion_runs() -> str:
     rows = results("motion").query("network == 'trained'")
-    rows = rows.assign(
-        cell=rows["S2"].map("{:.3f}".format)
-        + rows["S3"].map(", {:.2f}".format)
-        + passes(rows).map({True: "", False: " ✗"})
-    )
+    rows = rows.assign(cell=_code_cells(rows))
     run = ["source", "training_windows", "codes", "seed"]
     shown = ["training", "held-out", "synthetic", "white noise"]
     table = rows.pivot(index=run, columns="series", values="cell")[shown]

@@ -7,6 +7,7 @@ import pytest
 import gaussgan_lib as gg
 from gaussgan_lib.experiments import fitting, published
 from gaussgan_lib.experiments.published import FOLDER, NAMES, path_for
+from gaussgan_lib.reproduction.motion import score_motion
 
 WEIGHTS = {"tts_gan": 32_353, "gaussian_gan": 29_826}
 
@@ -70,12 +71,11 @@ def test_any_other_fit_is_not_answered_with_them(train):
             gg.runs.fit_or_load("tts_gan", data, **{"profile": "paper"} | options)
 
 
-def test_motionsense_finds_its_models_and_they_give_the_committed_scores(real_file):
+def test_motionsense_finds_its_models_and_they_give_the_committed_scores(real_file, tmp_path):
     jogging = gg.motion(real_file("motion/motionsense.zip"), "Jogging")
     assert all(path_for(name, jogging.train).exists() for name in NAMES)
-    encoder = gg.runs.published_model("gaussian_gan")
-    rows = gg.tables.committed_results("motion", full_size=True)
-    [row] = rows.query("network == 'trained' and series == 'training'").to_dict("records")
-    chosen = np.random.default_rng(0).choice(len(jogging.train), 400, replace=False)
-    assert encoder.score(jogging.train[chosen])["S2"] == pytest.approx(row["S2"], abs=1e-4)
-    assert encoder.best_epoch == row["best_epoch"]
+    generator, encoder = map(gg.runs.published_model, NAMES)
+    found = score_motion(jogging, encoder, generator, results=tmp_path, verdict=False).table
+    committed = gg.tables.committed_results("motion", full_size=True)
+    columns = ["S2", "code_sd", "best_epoch"]
+    np.testing.assert_allclose(found[columns], committed[columns], atol=1e-3)
