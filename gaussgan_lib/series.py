@@ -230,27 +230,31 @@ class Schema:
         )
 
     def match(self, data: Any, what: str = "synthetic data") -> xr.DataArray:
-        """`data` with these channels in this order: by name, or by position if a side has none."""
-        data = as_sequences(data, what)
-        names = channels_of(data)
-        is_unnamed = unnamed_channels(len(names)) in (names, self.channels)
-        if is_unnamed and len(names) == len(self.channels):
-            data = data.assign_coords(channel=self.channels)
-        elif set(self.channels) <= set(names):
-            data = data if names == self.channels else data.sel(channel=self.channels)
-        else:
-            raise InputError(self.describe_mismatch(data, what))
+        """`data` as sequences with these channels, and of this length and step."""
+        data = self.select(as_sequences(data, what), what)
         if data.sizes["time"] != self.length:
             raise InputError(
                 f"The {what} has sequences of {data.sizes['time']} steps, "
                 f"but the real ones have {self.length}."
             )
         require_step(data, self.step_seconds)
+        return data
+
+    def select(self, data: xr.DataArray, what: str = "synthetic data") -> xr.DataArray:
+        """`data` with these channels in this order: by name, or by position if a side has none."""
+        names = channels_of(data)
+        unnamed = unnamed_channels(len(names))
+        if unnamed in (names, self.channels) and len(names) == len(self.channels):
+            data = data.assign_coords(channel=self.channels)
+        elif names == unnamed or not set(self.channels) <= set(names):
+            raise InputError(self._mismatch(data, what))
+        elif names != self.channels:
+            data = data.sel(channel=self.channels)
         units = dict(zip(self.channels, self.units, strict=True))
         require_same_units(units, units_by_channel(data), what)
         return data.assign_coords(units=("channel", self.units))
 
-    def describe_mismatch(self, data: xr.DataArray, what: str) -> str:
+    def _mismatch(self, data: xr.DataArray, what: str) -> str:
         names, count = channels_of(data), len(self.channels)
         if data.shape[1:] == (count, self.length) and count != self.length:
             return (

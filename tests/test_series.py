@@ -91,3 +91,8 @@ def test_a_slice_has_its_own_step_and_start(weather):
     assert not every_other.attrs.keys() & {"step_seconds"}
     with pytest.raises(InputError, match="synthetic one is 7200"):
         Schema.of(weather.train[:, :81]).match(every_other)
+
+
+def test_a_surplus_channel_is_not_dropped_where_neither_side_has_names():
+    with pytest.raises(InputError, match="has 3 channels, but the real data has 2"):
+        Schema.of(as_sequences(VALUES[..., :2])).match(VALUES)

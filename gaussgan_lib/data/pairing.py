@@ -20,9 +20,7 @@ from ..series import (
     seconds_of,
     step_of,
     units_by_channel,
-    unnamed_channels,
 )
-from ..units import require_same_units
 from .conversion import say_left_out
 from .layout import Layout, zone_of
 from .read import read
@@ -30,12 +28,7 @@ from .read.files import find_files, is_files
 from .read.options import plain
 from .split import Split, is_read, split
 from .steps import on_grid
-from .weather_columns import (
-    differ_in_form,
-    eleven_channels,
-    extra_units,
-    in_form_of,
-)
+from .weather_columns import differ_in_form, eleven_channels, extra_units, in_form_of
 from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
 
 log = logging.getLogger(__name__)
@@ -86,7 +79,11 @@ def pair(
     if differ_in_form(units_by_channel(series), units_by_channel(data.train)):
         series = in_form_of(series, data.train)
         data = _without_first_tendencies(data, series)
-    return data, _in_zone(_selected(series, data.train), zone_of(data.train))
+    selected = Schema.of(data.train).select(series)
+    if selected.shape != series.shape:
+        spare = [name for name in channels_of(series) if name not in channels_of(selected)]
+        say_left_out(spare, "The real data has no such channels.")
+    return data, _in_zone(selected, zone_of(data.train))
 
 
 def windows_like(series: xr.DataArray, data: Split) -> xr.DataArray:
@@ -141,10 +138,8 @@ def _own_length(series: xr.DataArray, real: xr.DataArray) -> int | None:
 
 
 def _spelt_like(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
-    """Names match in any letter case, and by position if a side has none."""
+    """Names match in any letter case."""
     names, wanted = channels_of(series), channels_of(real)
-    if len(names) == len(wanted) and unnamed_channels(len(names)) in (names, wanted):
-        return series.assign_coords(channel=wanted)
     spelling = {plain(name): name for name in wanted if name not in names}
     return series.assign_coords(channel=[spelling.pop(plain(name), name) for name in names])
 
@@ -160,16 +155,6 @@ def _without_first_tendencies(data: Split, series: xr.DataArray) -> Split:
     data.train, data.test = data.train.copy(), data.test.copy()
     data.train.values[:, :steps, channel] = data.test.values[:, :steps, channel] = 0
     return data
-
-
-def _selected(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
-    names, units = channels_of(series), units_by_channel(real)
-    if not units.keys() <= set(names) or list(units) == unnamed_channels(len(units)) != names:
-        raise InputError(Schema.of(real).describe_mismatch(series, "synthetic data"))
-    require_same_units(units, units_by_channel(series), "synthetic data")
-    say_left_out([it for it in names if it not in units], "The real data has no such channels.")
-    series = series if names == list(units) else series.sel(channel=list(units))
-    return series.assign_coords(units=("channel", list(units.values())))
 
 
 def _in_zone(series: xr.DataArray, zone: str | None) -> xr.DataArray:
