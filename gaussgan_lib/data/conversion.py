@@ -9,9 +9,10 @@ import xarray as xr
 
 from ..columns import Column, Columns
 from ..errors import InputError
-from ..physics import Derivation, derivation
+from ..physics import derivation
 from ..series import channels_of, labelled, seconds_of, units_of
-from ..units import PRESSURE
+from ..units import NONE, PRESSURE
+from ..variables import Variable
 
 MOST_IMPOSSIBLE = 0.2  # beyond this share of the values, it is the unit that is wrong
 
@@ -29,46 +30,39 @@ class Conversion:
     """
 
     def __init__(self, series: xr.DataArray, wanted: Mapping[str, str]) -> None:
-        self.series, self.wanted = series, dict(wanted)
+        self.series, self._wanted = series, wanted
         self._channels, self._seconds = channels_of(series), seconds_of(series)
-        self._columns = {it.index: it for it in Columns(self._channels, units_of(series))}
-        self._targets = {it.index: it for it in Columns(list(wanted), list(wanted.values()))}
-        self._sources = _by_quantity(self._channels, self._columns)
+        columns = _every_column(self._channels, units_of(series))
+        self._sources = {it.quantity: it for it in reversed(columns)}  # the first that holds each
         known = [*self._sources, *(["seconds"] if self._seconds is not None else [])]
-        self._derivations: dict[int, Derivation] = {}
-        for index, name in enumerate(wanted):
-            quantity = self._targets[index].quantity if index in self._targets else f"={name}"
-            if found := derivation(quantity, known):
-                self._derivations[index] = found
-        self.inputs = {name for it in self._derivations.values() for name in it.inputs}
-        used = {index for quantity, index in self._sources.items() if quantity in self.inputs}
-        self.lacking = [it for index, it in enumerate(wanted) if index not in self._derivations]
+        targets = _every_column(list(wanted), list(wanted.values()))
+        self._ways = {
+            name: (target, derive)
+            for name, target in zip(wanted, targets, strict=True)
+            if (derive := derivation(target.quantity, known))
+        }
+        self._inputs = {quantity for _, derive in self._ways.values() for quantity in derive.inputs}
+        used = {it.index for quantity, it in self._sources.items() if quantity in self._inputs}
+        self.lacking = [name for name in wanted if name not in self._ways]
         self.unused = [it for index, it in enumerate(self._channels) if index not in used]
 
     def result(self, checked: bool = False) -> xr.DataArray:
         """The wanted channels that follow. Where `checked`, impossible values become gaps."""
-        inputs = {quantity: self._standard(quantity, checked) for quantity in sorted(self.inputs)}
-        names, units, columns = list(self.wanted), list(self.wanted.values()), []
-        for index, derive in self._derivations.items():
-            values = np.broadcast_to(derive(inputs), self.series.shape[:-1])
-            if target := self._targets.get(index):
-                values = target.from_standard(values)
-                units[index] = units[index] or target.unit or target.variable.unit
-            columns.append(values)
-        names, units = ([it[index] for index in self._derivations] for it in (names, units))
-        result = labelled(np.stack(columns, axis=-1), names, units).assign_attrs(self.series.attrs)
+        inputs = {quantity: self._standard(quantity, checked) for quantity in sorted(self._inputs)}
+        values, units = np.empty((*self.series.shape[:-1], len(self._ways))), []
+        for index, (name, (target, derive)) in enumerate(self._ways.items()):
+            values[..., index] = target.from_standard(derive(inputs))
+            units.append(self._wanted[name] or target.unit or target.variable.unit)
+        result = labelled(values, list(self._ways), units).assign_attrs(self.series.attrs)
         return result.assign_coords(self.series.isel(channel=0, drop=True).coords)
 
     def _standard(self, quantity: str, checked: bool) -> np.ndarray:
         if quantity == "seconds":
             return np.asarray(self._seconds)
-        index = self._sources[quantity]
-        name, values = self._channels[index], self.series.values[..., index]
-        if index not in self._columns:
-            return values
-        column = _with_unit(self._columns[index], name, values)
-        values = column.to_standard(values)
-        return _possible(values, column, name) if checked else values
+        column = self._sources[quantity]
+        name, values = self._channels[column.index], self.series.values[..., column.index]
+        values = _with_unit(column, name, values).to_standard(values)
+        return _possible(values, column.variable, name) if checked else values
 
 
 def say_left_out(channels: Iterable[str], why: str) -> None:
@@ -77,10 +71,13 @@ def say_left_out(channels: Iterable[str], why: str) -> None:
         log.warning(f"Left out: {', '.join(names[:12])}{more}. {why}")
 
 
-def _by_quantity(channels: list[str], columns: Mapping[int, Column]) -> dict[str, int]:
-    """The first channel that holds each. The sign marks names that are no variable."""
-    found = [columns[i].quantity if i in columns else f"={it}" for i, it in enumerate(channels)]
-    return {quantity: index for index, quantity in reversed(list(enumerate(found)))}
+def _every_column(channels: list[str], units: list[str]) -> list[Column]:
+    """A channel that holds no known variable is one of its own, which the sign marks."""
+    known = {column.index: column for column in Columns(channels, units)}
+    return [
+        known.get(index) or Column(index, Variable(f"={name}", NONE), place="", unit="")
+        for index, name in enumerate(channels)
+    ]
 
 
 def _with_unit(column: Column, name: str, values: np.ndarray) -> Column:
@@ -97,8 +94,7 @@ def _with_unit(column: Column, name: str, values: np.ndarray) -> Column:
     return column
 
 
-def _possible(values: np.ndarray, column: Column, name: str) -> np.ndarray:
-    variable = column.variable
+def _possible(values: np.ndarray, variable: Variable, name: str) -> np.ndarray:
     impossible = (values < variable.seen[0]) | (values > variable.seen[1])
     is_fraction = variable.unit == "%" and np.nanmax(values) <= 1
     if impossible.mean() > MOST_IMPOSSIBLE or is_fraction:

@@ -55,7 +55,9 @@ def eleven_channels(
         wanted = UNITS
         series = series.assign_coords(units=("channel", _units_or_papers(series)))
     else:
-        level = _level(series, pressure)
+        has_sea = LEVELS["sea"] in _quantities(units_by_channel(series))
+        level = pressure or ("sea" if has_sea else "surface")
+        require_choice("pressure", level, LEVELS)
         wanted = {LEVELS[level] if it == "pressure" else it: unit for it, unit in BASE.items()}
     conversion = Conversion(series, wanted | extra)
     lacks = [NEEDS.get(name, name) for name in conversion.lacking if name != "v"]
@@ -76,14 +78,6 @@ def eleven_channels(
 
 def _units_or_papers(series: xr.DataArray) -> list[str]:
     return [unit or UNITS.get(name, "") for name, unit in units_by_channel(series).items()]
-
-
-def _level(series: xr.DataArray, pressure: str | None) -> str:
-    if pressure is not None:
-        require_choice("pressure", pressure, LEVELS)
-    return pressure or (
-        "sea" if LEVELS["sea"] in _quantities(units_by_channel(series)) else "surface"
-    )
 
 
 def _quantities(units: dict[str, str]) -> set[str]:
