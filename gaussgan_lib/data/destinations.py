@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .read.files import is_among, is_files, would_find
+from .read.files import find_files, is_data, is_files
 
 
 def require_new(out: str | Path, *inputs: Any) -> None:
@@ -12,12 +12,21 @@ def require_new(out: str | Path, *inputs: Any) -> None:
     path = Path(out).expanduser()
     if path.is_dir():
         raise InputError(f"{out} is a folder. Give the name of a file.")
-    if any(is_files(source) and is_among(path, source) for source in inputs):
+    files = (file for source in inputs if is_files(source) for file in find_files(source))
+    if path.exists() and any(map(path.samefile, files)):
         raise InputError(f"{out} is an input, which is never overwritten. Choose another name.")
 
 
 def require_apart(out: str | Path, real: Any) -> None:
     """Refuse an output that the next call would read as a part of the real data."""
     sources = real if isinstance(real, list | tuple) else [real]
-    if is_files(real) and any(would_find(str(source), str(out)) for source in sources):
+    if is_files(real) and any(_would_find(source, out) for source in sources):
         raise InputError(f"{out} would become a part of the real data, {real}. Write it elsewhere.")
+
+
+def _would_find(source: str | Path, file: str | Path) -> bool:
+    """Whether `file`, once written, would be among those of a folder or a pattern."""
+    path, new = (Path(it).expanduser().resolve() for it in (source, file))
+    if path.is_dir():
+        return new.parent == path and is_data(new.name)
+    return not path.exists() and new.match(str(path))

@@ -63,23 +63,23 @@ class Layout:
         return json.dumps({"version": FORMAT_VERSION, **vars(self)}, default=str)
 
     @classmethod
-    def of(cls, series: xr.DataArray) -> Self | None:
-        """None where there is none that this version can follow."""
+    def of(cls, series: xr.DataArray) -> Self:
+        """The default one, where `series` has none that this version can follow."""
         try:
             fields = json.loads(series.attrs["layout"])
-            return cls(**fields) if fields.pop("version") == FORMAT_VERSION else None
+            return cls(**fields) if fields.pop("version") == FORMAT_VERSION else cls()
         except (AttributeError, KeyError, TypeError, ValueError):
-            return None
+            return cls()
 
 
 def zone_of(series: xr.DataArray) -> str | None:
     """The time zone of the file, such as "Europe/Oslo" or "UTC+01:00"."""
-    return (Layout.of(series) or Layout()).timezone
+    return Layout.of(series).timezone
 
 
 def calendar_of(series: xr.DataArray) -> str | None:
     """The calendar of a climate model's file."""
-    return (Layout.of(series) or Layout()).calendar
+    return Layout.of(series).calendar
 
 
 def local_time(series: xr.DataArray, stamps: np.ndarray) -> np.ndarray:
@@ -90,5 +90,5 @@ def local_time(series: xr.DataArray, stamps: np.ndarray) -> np.ndarray:
 
 def point_of(series: xr.DataArray) -> tuple[float, float] | None:
     """The latitude and longitude that the file gave."""
-    point = (Layout.of(series) or Layout()).point
+    point = Layout.of(series).point
     return (point[0], point[1]) if point else None

@@ -29,10 +29,10 @@ class DataSet:
     name: str | None = None
 
     def __post_init__(self) -> None:
-        is_word = isinstance(self.source, str) and not as_point(self.source)
-        if is_word and not names_code(self.source) and self._known_name not in NAMES:
+        is_text = isinstance(self.source, str) and not as_point(self.source)
+        if is_text and not names_code(self.source) and _word(self.source) not in NAMES:
             if self.source.isidentifier() and not os.path.exists(self.source):  # noqa: PTH110
-                require_choice("data set or file", self._known_name, NAMES)
+                require_choice("data set or file", _word(self.source), NAMES)
             find_files(self.source)
 
     @classmethod
@@ -42,20 +42,19 @@ class DataSet:
         if "source" not in options:
             raise InputError(f"The data set {given} needs a source, such as a file.")
         source, name = options.pop("source"), options.pop("name", None)
-        word = source.strip().lower() if isinstance(source, str) else None
         if names_code(source):
             return cls(_from_function, source, options, name or source)
-        if word in ARCHIVES or "activity" in options:
+        if _word(source) in ARCHIVES or "activity" in options:
             return cls(motion, source, options, name)
-        if source is None or word in NAMES or _point(source):
+        if source is None or _word(source) in NAMES or _point(source):
             return cls(weather, source, options, name)
         return cls(_as_split, source, options, name)
 
     @property
     def needs_download(self) -> bool:
-        if self._known_name in ARCHIVES:
-            return not motion_path(self._known_name).exists()
-        is_site = self._known_name in SITES or _point(self.source)
+        if _word(self.source) in ARCHIVES:
+            return not motion_path(_word(self.source)).exists()
+        is_site = _word(self.source) in SITES or _point(self.source)
         return bool(is_site) and not weather_path(find_site(self.source)[0]).exists()
 
     def load(self) -> Split:
@@ -70,9 +69,9 @@ class DataSet:
         named.train = data.train.assign_attrs(location=str(self.name))
         return named
 
-    @property
-    def _known_name(self) -> str:
-        return self.source.strip().lower() if isinstance(self.source, str) else ""
+
+def _word(source: Any) -> str:
+    return source.strip().lower() if isinstance(source, str) else ""
 
 
 def _point(source: Any) -> tuple[float, float] | None:

@@ -161,5 +161,5 @@ def _in_zone(series: xr.DataArray, zone: str | None) -> xr.DataArray:
     """People live by the real data's clock, in whatever zone the synthetic stamps were written."""
     if zone is None:
         return series
-    layout = replace(Layout.of(series) or Layout(), timezone=zone)
+    layout = replace(Layout.of(series), timezone=zone)
     return series.assign_attrs(layout=layout.to_json())

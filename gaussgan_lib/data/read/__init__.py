@@ -32,6 +32,7 @@ from .missing import mask_missing
 from .options import NoData, Options, Table
 
 Part = Tidy | xr.DataArray
+Pandas = pd.DataFrame | pd.Series
 # What the libraries raise for a damaged or malformed file.
 UNREADABLE = (
     *(OSError, EOFError, ValueError, LookupError, OverflowError, RuntimeError),
@@ -83,7 +84,7 @@ def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr
 
 
 def _read_memory(source: Any, options: Options) -> xr.DataArray:
-    is_frames = isinstance(source, list | tuple) and source and _is_pandas(source[0])
+    is_frames = isinstance(source, list | tuple) and source and isinstance(source[0], Pandas)
     items = source if is_frames else [source]
     parts = [_tidied(_from_memory(item, options), options) for item in items]
     series = _combine(parts, [f"frame {index}" for index in range(len(parts))], options)
@@ -116,7 +117,9 @@ def _checked(options: dict[str, Any]) -> Options:
     for name in options:
         require_choice("option", name, [it.name for it in fields(Options) if it.name != "strict"])
     options = {name: value for name, value in options.items() if value is not None}
-    for name in {"columns", "missing"} & set(options):
+    if isinstance(options.get("axes"), str):
+        options["axes"] = options["axes"].replace(",", " ").split()
+    for name in {"axes", "columns", "missing"} & set(options):
         options[name] = [options[name]] if np.isscalar(options[name]) else list(options[name])
     require_choice("decimal mark", options.get("decimal", "."), [".", ","])
     require_choice("calendar", options.get("calendar", "noleap"), MONTH_LENGTHS)
@@ -125,7 +128,7 @@ def _checked(options: dict[str, Any]) -> Options:
 
 def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
     """Codes are not looked for unless declared: in synthetic data they are faults to be judged."""
-    layout = Layout.of(like) or Layout()
+    layout = Layout.of(like)
     formats = " ".join(layout.time.values())
     dayfirst = {"%d": True, "%m": False}.get(formats[:2])
     # Beside text stamps, a named zone is one that the caller gave: `write` keeps to that clock.
@@ -142,13 +145,9 @@ def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
     )
 
 
-def _is_pandas(data: Any) -> bool:
-    return isinstance(data, pd.DataFrame | pd.Series)
-
-
 def _from_memory(data: Any, options: Options) -> Table | xr.DataArray:
-    if isinstance(data, dict) or _is_pandas(data):
-        return from_pandas(data if _is_pandas(data) else pd.DataFrame(data))
+    if isinstance(data, Pandas | dict):
+        return from_pandas(pd.DataFrame(data) if isinstance(data, dict) else data)
     if isinstance(data, xr.DataArray) and data.dims[:1] == ("dim_0",):
         return from_array(data.values, options)
     if isinstance(data, xr.Dataset | xr.DataArray):

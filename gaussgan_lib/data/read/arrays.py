@@ -65,7 +65,7 @@ def oriented(table: xr.DataArray, options: Options) -> xr.DataArray:
     """A table without a time column may hold a sequence in each row, as an array may."""
     if "time" in table.coords or not _changes_along_rows(table.values):
         return table
-    given = replace(options, axes=options.axes if len(_given_axes(options)) == 2 else None)
+    given = replace(options, axes=options.axes if len(options.axes or ()) == 2 else None)
     array = from_array(table.values, given)
     return array if array.ndim == 3 else table
 
@@ -79,19 +79,14 @@ def _changes_along_rows(values: np.ndarray) -> bool:
     return bool(2 * beside < below)
 
 
-def _given_axes(options: Options) -> list[str]:
-    given = options.axes
-    return given.replace(",", " ").split() if isinstance(given, str) else list(given or ())
-
-
 def _axes(shape: tuple[int, ...], options: Options) -> list[str]:
-    given, axes = options.axes, _given_axes(options)
-    if given is not None and (options.strict or len(axes) == len(shape)):
+    axes = options.axes
+    if axes is not None and (options.strict or len(axes) == len(shape)):
         names_each_once = len(set(axes) & set(DIMS)) == len(axes) == len(shape)
         if not names_each_once or "time" not in axes:
             raise InputError(
                 f"axes must name the {len(shape)} axes of shape {shape} in order, from sequence, "
-                f"time and channel, with time among them; not {given!r}."
+                f"time and channel, with time among them; not {','.join(map(str, axes))!r}."
             )
         return axes
     if len(shape) == 1:

@@ -52,7 +52,7 @@ def find_files(source: Any) -> list[Path]:
         return [path for item in source for path in find_files(item)]
     path = Path(source).expanduser()
     if path.is_dir():
-        found = sorted(child for child in path.iterdir() if _is_data(child.name))
+        found = sorted(child for child in path.iterdir() if is_data(child.name))
     else:
         found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
     if not found:
@@ -60,20 +60,7 @@ def find_files(source: Any) -> list[Path]:
     return found
 
 
-def is_among(file: Path, source: Any) -> bool:
-    """Whether `file` is one of the files of `source`, under any name."""
-    return file.exists() and any(map(file.samefile, find_files(source)))
-
-
-def would_find(source: str, file: str) -> bool:
-    """Whether `file`, once written, would be among those of a folder or a pattern."""
-    path, new = (Path(it).expanduser().resolve() for it in (source, file))
-    if path.is_dir():
-        return new.parent == path and _is_data(new.name)
-    return not path.exists() and new.match(str(path))
-
-
-def _is_data(name: str) -> bool:
+def is_data(name: str) -> bool:
     return name.lower().endswith(DATA_SUFFIXES) and not Path(name).name.startswith((".", "_"))
 
 
@@ -106,7 +93,7 @@ def _members(archive: ZipFile, options: Options) -> list[str]:
         raise InputError(SPREADSHEET)
     if all(name.endswith(".npy") for name in names):
         names = [npz_member(archive, options)]
-    names = sorted(filter(_is_data, names))
+    names = sorted(filter(is_data, names))
     if not names:
         raise InputError("It is an archive with no data file in it.")
     _require_bytes(sum(archive.getinfo(name).file_size for name in names))

@@ -42,9 +42,7 @@ def decimal_mark(cells: pd.Series, given: str | None, doubt: str | None) -> str 
 
 
 def to_numbers(column: pd.Series, decimal: str | None) -> pd.Series | None:
-    """A column as floats, or None if it holds text. A few words among numbers are refused."""
-    if column.dtype.kind in "biuf":
-        return column.astype(np.float64)
+    """Text as floats, or None if it is no numbers. A few words among numbers are refused."""
     if column.dtype.kind in "Mmc":
         return None
     sample = _cells(column.dropna().iloc[:: max(1, column.count() // 500)])

@@ -31,7 +31,7 @@ class Options:
     decimal: str | None = None
     encoding: str = "utf-8-sig"
     missing: Sequence[float | str] | None = None
-    axes: str | Sequence[str] | None = None
+    axes: list[str] | None = None
     variable: str | None = None
     point: Any = None
     strict: bool = True

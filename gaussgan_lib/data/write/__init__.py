@@ -11,9 +11,9 @@ from ...errors import InputError
 from ...files import whole_file
 from ...series import DIMS, channels_of, units_by_channel, unnamed_channels
 from ...units import require_same_units
+from ..destinations import require_new
 from ..layout import Layout
 from ..read import read
-from ..read.files import is_among, is_files
 from ..split import Split
 from ..weather_columns import own_columns
 from .formats import write_array, write_netcdf, write_parquet
@@ -45,14 +45,13 @@ def write(data: Any, path: str | Path, like: Any = None) -> Path:
         The path that was written.
     """
     path, writer = Path(path).expanduser(), writer_for(path)
-    if is_files(like) and is_among(path, like):
-        raise InputError(f"{path} is the real data, which is never overwritten.")
+    require_new(path, like)
     model = _form_of(like)
     shape = list(getattr(data, "shape", ()))
     is_in_order = len(shape) in (2, 3) and (model is None or shape[-1] == model.sizes["channel"])
     series = read(data, missing=[], axes=DIMS[-len(shape) :] if is_in_order else None)
     model = series if model is None else model
-    layout = Layout.of(model) or Layout()
+    layout = Layout.of(model)
     channels, known = channels_of(series), list(layout.channels)
     if channels == unnamed_channels(len(known)):
         series = series.assign_coords(channel=known, units=("channel", [*layout.units.values()]))
