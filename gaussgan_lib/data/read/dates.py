@@ -55,7 +55,7 @@ def parse_dates(stamps: pd.Series, dayfirst: bool | None) -> tuple[pd.Series, st
     closes_day = stamps.str.contains(" 24:00", regex=False)  # as meters write midnight
     time, form = _in_any_spelling(stamps.str.replace(" 24:00", " 00:00"), _order(stamps, dayfirst))
     time = time.mask(closes_day, time + pd.Timedelta(days=1))
-    return _in_one_span(time) if "%y" in form else time, form
+    return in_one_span(time) if "%y" in form else time, form
 
 
 def has_zone(form: str) -> bool:
@@ -131,7 +131,7 @@ def _days_travelled(time: pd.Series) -> float:
     return (time.dropna().diff().abs() / pd.Timedelta(days=1)).sum() if is_read else np.inf
 
 
-def _in_one_span(time: pd.Series) -> pd.Series:
+def in_one_span(time: pd.Series) -> pd.Series:
     """Two-digit years are read as 1969 to 2068, which tears a record that holds both."""
     years = np.unique(time.dt.year)
     widest = np.diff(years, append=years[0] + 100).argmax()

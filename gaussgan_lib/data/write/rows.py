@@ -105,8 +105,8 @@ def _format(time: pd.Series, form: str) -> pd.Series:
         text = _strftime(days, halves[1]) + _strftime(time - days + days[0], halves[2])
     else:
         text = _strftime(time, form)
-    is_digits = re.fullmatch("(%[YymdHMS])+", form)
-    return text.astype("int64") if is_digits else text
+    is_number = re.fullmatch("%Y(%[mdHMS])*|%[mdHM]", form)  # 010224 must keep its zero
+    return text.astype("int64") if is_number else text
 
 
 def _strftime(time: pd.Series, form: str) -> pd.Series:
