@@ -33,7 +33,7 @@ SPELLINGS = {
     "km/h": "km/h kmh kph",
     "mph": "mph mp/h",
     "kn": "kn kt kts knots",
-    "°": "° º deg degree degrees degreetrue",
+    "°": "° º deg degree degrees degreetrue degt",
     "10s deg": "10sdeg 10'sdeg",
     "%": "% percent",
     "mm": "mm",

@@ -19,7 +19,7 @@ from .arrays import npz_member, read_npy
 from .datasets import read_netcdf
 from .frames import read_parquet
 from .options import Options, Table
-from .providers import read_epw, read_open_meteo_json
+from .providers import read_epw, read_ndbc, read_open_meteo_json
 from .text import read_text
 
 Reader = Callable[[Path, Options], Table | xr.DataArray]
@@ -38,7 +38,10 @@ REFUSED = {
     b"\xd0\xcf\x11\xe0": SPREADSHEET,
     b"\x80": "It is a pickle, which is never loaded. Save it as CSV, Parquet or npy.",
 }
-DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".nc", ".parquet", ".epw", ".json", ".npy", ".gz")
+DATA_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".nc", ".parquet", ".epw", ".json", ".npy"),
+    *(".gz", ".bz2", ".xz"),
+)
 
 
 def is_files(source: Any) -> bool:
@@ -121,6 +124,8 @@ def read_file(path: Path, options: Options) -> Table | xr.DataArray:
     reader = next((it for magic, it in READERS.items() if start.startswith(magic)), read_text)
     if start.startswith(b"LOCATION,") and b"DESIGN CONDITIONS" in start:
         reader = read_epw
+    if start.startswith(b"#YY") and b"\n#yr" in start:
+        reader = read_ndbc
     if reader is not read_netcdf:  # of a large grid, only the chosen cell is loaded
         _require_bytes(path.stat().st_size)
     return reader(path, options)

@@ -1,4 +1,4 @@
-"""Providers' layouts that are not plain tables: Open-Meteo's replies, and EPW."""
+"""Providers' layouts that are not plain tables: Open-Meteo's replies, EPW, and NDBC's buoys."""
 
 import json
 from datetime import timedelta, timezone
@@ -27,6 +27,13 @@ EPW_FIELDS = {
 }
 EPW_KEYS = ["year", "month", "day", "hour", "minute", "data_source_unct"]
 COMMON_YEAR, LEAP_YEAR = 2001, 2004  # that a typical year is moved to
+# Each field of a buoy has its own code for "missing", and 999 hPa is a pressure.
+NDBC_MISSING = {
+    **dict.fromkeys(("WSPD", "GST", "WVHT", "DPD", "APD", "VIS", "TIDE"), 99),
+    **dict.fromkeys(("WDIR", "MWD", "GDR", "ATMP", "WTMP", "DEWP"), 999),
+    **dict.fromkeys(("PRES", "GTIME"), 9999),
+}
+NDBC_TIME = {"#YY": "year", "MM": "month", "DD": "day", "hh": "hour", "mm": "minute"}
 MOST_JSON_BYTES = 200 * 10**6  # parsing takes several times a file's size in memory
 
 
@@ -71,6 +78,19 @@ def _with_offset(table: Table, seconds: int) -> Table:
         suffix = str(timezone(timedelta(seconds=seconds))).removeprefix("UTC")
         table.frame["time"] = time.mask(time.str.contains(":", na=False), time + suffix)
     return table
+
+
+def read_ndbc(path: Path, options: Options) -> Table:
+    """The National Data Buoy Center's text: a row of names, one of units, and stamps in UTC."""
+    with path.open(encoding=options.encoding) as file:
+        separator = file.read(4)[-1]  # after "#YY"; a spreadsheet may have changed it
+    frame = pd.read_csv(
+        path, sep=r"\s+" if separator.isspace() else separator, header=[0, 1], na_values="MM"
+    )
+    units = {name: unit for name, unit in frame.columns if name not in NDBC_TIME}
+    frame = frame.droplevel(1, axis=1).rename(columns=NDBC_TIME)
+    frame = frame.replace(NDBC_MISSING, float("nan"))
+    return Table(frame, units, Layout(timezone="UTC", units_row=True))
 
 
 def read_epw(path: Path, options: Options) -> Table:

@@ -89,3 +89,23 @@ def test_environment_canadas_months_are_one_record_of_weather(saved, tmp_path, c
     assert (record.shape, point_of(record)) == ((len(time), 6), (51.26, -102.46))
     assert len(caplog.messages) == 2  # the clock and the flag
     assert gg.weather(record).train.sel(channel="wind_speed").values == pytest.approx(10)
+
+
+@pytest.mark.parametrize("separator", [" ", "   ", ",", "\t"])
+def test_a_buoy_has_names_above_units_and_a_code_for_each_field(saved, tmp_path, separator):
+    lines = [
+        "#YY MM DD hh mm WDIR WSPD GST PRES VIS",
+        "#yr mo dy hr mn degT m/s m/s hPa nmi",
+        "2020 01 31 22 50 99 5.1 99.0 999.0 99.0",
+        "2020 01 31 23 50 999 99.0 7.5 1001.5 99.0",
+        "2020 02 01 00 50 120 MM 7.0 9999.0 99.0",
+    ]
+    record = gg.read(saved("\n".join(lines).replace(" ", separator)), timezone="America/New_York")
+    assert list(record["channel"].values) == ["WDIR", "WSPD", "GST", "PRES"]
+    assert list(record["units"].values) == ["degT", "m/s", "m/s", "hPa"]
+    gap = np.nan
+    expected = [[99, 5.1, gap, 999], [gap, gap, 7.5, 1001.5], [120, gap, 7, gap]]
+    np.testing.assert_array_equal(record, expected)
+    time = pd.date_range("2020-01-31 22:50", periods=3, freq="h")
+    np.testing.assert_array_equal(record["time"], time)
+    assert gg.read(gg.write(record, tmp_path / "again.csv")).equals(record)

@@ -345,3 +345,9 @@ def test_rows_that_look_like_sequences_are_not_taken_for_channels(kind):
     np.testing.assert_array_equal(gg.read(kind(waves), axes="sequence,time")[..., 0], waves)
     assert gg.read(kind(waves), axes="time,channel").shape == (200, 48)
     assert gg.read(kind(waves[:20].T)).shape == (48, 20)
+
+
+def test_a_folder_holds_its_compressed_files_too(tmp_path):
+    for row, suffix in enumerate(["csv", "csv.gz", "csv.bz2", "csv.xz"]):
+        TABLE[row : row + 1].to_csv(tmp_path / f"{row}.{suffix}")
+    np.testing.assert_array_equal(gg.read(tmp_path), TABLE[:4])
