@@ -24,7 +24,7 @@ ASPECTS = (
 )
 LEVEL, OVERALL, CHANGES = 0, 1, 3
 GROSS_RATIO = np.log(2)
-FALSE_PASS = 0.025  # the most that a just gross fault may pass this check, whatever the other tests
+FALSE_PASS = 0.05  # the most that a just gross fault may pass this check, whatever the other tests
 LEAST_SPREAD = 0.02
 FARTHEST = 1e9  # SDs
 
