@@ -8,7 +8,7 @@ import pandas as pd
 
 FEWEST_VALUES = 12  # in a shared stretch; fewer could agree by chance
 MOST_ALIKE = 2  # windows with one opening; more show a pattern that recurs, and no overlap
-LOCATING_STEPS = 4
+LOCATING_STEPS, RECURRING_STEPS = 4, 10
 RATIO_LEVELS = np.float32(317.3)  # no round number, so that ratios of counts miss the boundaries
 MIX = np.uint64(0x9E3779B97F4A7C15)
 BATCH = 64  # windows hashed at once, so that they stay in the cache
@@ -24,6 +24,24 @@ def overlaps(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     holds_theirs = pd.Series(ours.ravel()).isin(openings).to_numpy().reshape(ours.shape)
     is_held = pd.Series(ours[:, 0]).isin(theirs.ravel()).to_numpy()
     return holds_theirs.any(axis=1) | (is_held & _is_telling(these[:, :span], ours))
+
+
+def recurring(samples: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """For each channel, the share of samples with a telling stretch that occurs elsewhere too."""
+    steps, shares = min(RECURRING_STEPS, samples.shape[1]), []
+    for channel in range(samples.shape[2]):
+        # In float32, which a generator may have passed its copies through.
+        ours, theirs = (
+            x[..., channel].clip(-1e30, 1e30).astype(np.float32).view(np.uint32).astype(np.uint64)
+            for x in (samples, train)
+        )
+        keys = _runs(np.vstack([ours, theirs]), steps)
+        middle = keys.shape[1] // 2
+        openings, which = np.unique(keys[: len(ours), middle], return_inverse=True)
+        found = pd.Index(openings).get_indexer(keys.ravel())
+        recurs = np.bincount(found[found >= 0])[which] > 1
+        shares.append(np.mean(recurs & _is_varied(ours[:, middle : middle + steps])))
+    return np.array(shares)
 
 
 def locate(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -68,14 +86,18 @@ def _hashes(values: np.ndarray, steps: int, by_shape: bool) -> np.ndarray:
     for first in range(0, len(values), BATCH):
         part = np.ascontiguousarray(values[first : first + BATCH])
         rows = _shape_codes(part) if by_shape else _fold(np.moveaxis(part.view(np.uint64), 2, 0))
-        count = rows.shape[1] - steps + 1
-        parts.append(_fold([rows[:, offset : offset + count] for offset in range(steps)]))
+        parts.append(_runs(rows, steps))
     return np.concatenate(parts)
+
+
+def _runs(codes: np.ndarray, steps: int) -> np.ndarray:
+    count = codes.shape[1] - steps + 1
+    return _fold([codes[:, offset : offset + count] for offset in range(steps)])
 
 
 def _shape_codes(values: np.ndarray) -> np.ndarray:
     """A code for each step: every channel's change, as a share of that and the one before."""
-    change = np.diff(values, axis=1).astype(np.float32)
+    change = np.diff(values, axis=1).clip(-1e30, 1e30).astype(np.float32)
     size = np.abs(change)
     ratio = change[:, 1:] / (size[:, 1:] + size[:, :-1] + np.float32(1e-30))
     weights = np.random.default_rng(0).integers(2**32, size=values.shape[2]).astype(float)
@@ -101,12 +123,15 @@ def _opens_once(keys: np.ndarray) -> np.ndarray:
     return (keys == keys[:, :1]).sum(axis=1) == 1
 
 
+def _is_varied(stretches: np.ndarray) -> np.ndarray:
+    values = np.sort(stretches.reshape(len(stretches), -1), axis=1)
+    return (np.diff(values, axis=1) > 0).sum(axis=1) >= values.shape[1] // 2
+
+
 def _is_telling(openings: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Flat or two-valued openings, such as zeros at night, and cycles recur without any overlap."""
-    values = np.sort(openings.reshape(len(openings), -1), axis=1)
-    varied = (np.diff(values, axis=1) > 0).sum(axis=1) >= values.shape[1] // 2
     _, which, counts = np.unique(keys[:, 0], return_inverse=True, return_counts=True)
-    return varied & _opens_once(keys) & (counts[which] <= MOST_ALIKE)
+    return _is_varied(openings) & _opens_once(keys) & (counts[which] <= MOST_ALIKE)
 
 
 def _follow(links: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

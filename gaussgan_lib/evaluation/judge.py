@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.overlap import recurring
 from ..data.split import Split, require_split
-from ..series import Schema
+from ..series import Schema, thin
 from . import findings as words
 from .copies import CopyFinder
-from .dated import Dated
-from .finding import BlindSpot
+from .dated import SEASON, Dated
+from .dated.windows import season_of_windows
+from .finding import BlindSpot, Finding
 from .floor import ALPHA, walk_variance
 from .groups import Grouped, Real
 from .information import Information
@@ -23,12 +25,14 @@ from .plain import Plain
 from .reference import Reference
 from .residuals import Scale
 from .shares import DATED, SHARES
-from .twins import Twins
+from .surrogates import is_clock
+from .twins import Twins, of_channel
 from .verdict import Verdict
 
 FEWEST_STEPS, FEWEST_GROUPS, FEWEST_REAL, FEWEST_EACH = 12, 3, 30, 5
 FEWEST_SAMPLES = 10
 SHORTEST_CHECKED = 4  # steps; shorter sequences have no shape to look at
+MOST_SINGLED_OUT = 3  # channels
 MOST_KEPT, MOST_NOTED = 4, 3  # references; blind spots
 
 
@@ -42,22 +46,25 @@ class Judge:
         self.shortage = _shortage(self.real.grouped)
         self._references: dict[tuple[Starts | None, bytes], Reference] = {}
 
-    def __call__(self, samples: Any) -> Verdict:
+    def __call__(self, samples: Any, uncut: np.ndarray | None = None) -> Verdict:
+        """`uncut` is the record that the samples were cut from, with the steps that none holds."""
         samples = Placed.of(self.schema.match(samples), self.schema.step_seconds, trusted=False)
         notes = scale_mismatch(self.real.grouped.values, samples.values, self.schema.channels)
         if lack := self.shortage or _too_few(samples):
             blind_spots = [BlindSpot(name, "all", 0, lack) for name in self.schema.channels]
-            return _verdict(self._plain_checks(samples), blind_spots, [*notes, lack], explain=False)
+            return _verdict(
+                self._plain_checks(samples, uncut), blind_spots, [*notes, lack], explain=False
+            )
 
         with ThreadPoolExecutor(1) as second_core:  # it is mostly NumPy, which lets both run
-            plain = second_core.submit(self._plain_checks, samples)
+            plain = second_core.submit(self._plain_checks, samples, uncut)
             loose_copies = second_core.submit(lambda: self._copy_finder(samples.values))
             reference = self._reference(samples)
             outcome = reference(samples.values[samples.separate])
         copies = words.tabled([loose_copies.result()], SHARES["loose copies"])
         tables, blind_spots = [*plain.result(), outcome.findings, copies], outcome.blind_spots
-        if samples.labelled and samples.tape and self._dated:
-            findings, hidden = self._dated(samples.tape)
+        findings, hidden = self._against_the_calendar(samples)
+        if findings or hidden:
             for table in tables:
                 table["p_adjusted"] = np.minimum(table["p_adjusted"] / (1 - DATED), 1)
             tables, blind_spots = [*tables, words.tabled(findings, DATED)], blind_spots + hidden
@@ -93,16 +100,48 @@ class Judge:
             self._references[starts, seasons] = Reference(real, self.scale, self.schema)
         return self._references[starts, seasons]
 
-    def _plain_checks(self, samples: Placed) -> list[pd.DataFrame]:
+    def _against_the_calendar(self, samples: Placed) -> tuple[list[Finding], list[BlindSpot]]:
+        findings: list[Finding] = []
+        hidden: list[BlindSpot] = []
+        if samples.labelled and samples.tape and self._dated:
+            findings, hidden = self._dated(samples.tape)
+        real, rows = self.real.grouped, samples.separate
+        has_season = any(finding.kind == "season" for finding in findings)
+        if not has_season and real.start is not None and samples.start is not None:
+            dated = samples.values[rows], samples.start[rows]
+            season, unsure = season_of_windows(real, *dated, self.scale, self.schema)
+            # This has the share that the calendar's own test of the season would have had.
+            findings, hidden = findings + [it.over(SEASON) for it in season], hidden + unsure
+        return findings, hidden
+
+    def _plain_checks(self, samples: Placed, uncut: np.ndarray | None) -> list[pd.DataFrame]:
         """The faults that need no floor, so that a few samples and little real data are enough."""
         if samples.length < SHORTEST_CHECKED:
             return [words.tabled([], 1)]
         places = len(np.unique(np.column_stack([samples.record, samples.position]), axis=0))
         independent = len(samples.separate) / places
         return [
-            words.tabled(self._plain(samples.values, independent), SHARES["plain"] / 2),
-            words.tabled(self._twins(samples, independent), SHARES["twins"] / 2),
+            words.tabled(self._plain(samples.values, independent, uncut), SHARES["plain"] / 2),
+            words.tabled(
+                self._twins(samples, independent) + self._channel_twins(samples, independent),
+                SHARES["twins"] / 2,
+            ),
         ]
+
+    def _channel_twins(self, samples: Placed, independent: float) -> list[Finding]:
+        """Copies and repeats of single channels, which a quick search by value must suggest."""
+        real, names, found = self.real.grouped.values, self.schema.channels, []
+        if len(names) == 1:
+            return []
+        train = real[: len(self.real.train.separate)]
+        shares = recurring(samples.values[samples.separate], train) * ~is_clock(thin(real, 50))
+        for channel in np.argsort(-shares)[: min(np.count_nonzero(shares), MOST_SINGLED_OUT)]:
+            ours = (it.of_channel(channel) for it in (self.real.train, self.real.test))
+            scale = Scale(real[..., [channel]])
+            twins = Twins(next(ours), next(ours), scale, Information(real[..., [channel]], scale))
+            for it in twins(samples.of_channel(channel), independent):
+                found.append(of_channel(it.over(1 / len(names)), channel, names))
+        return found
 
     @cached_property
     def _plain(self) -> Plain:
@@ -168,6 +207,10 @@ def _verdict(
 ) -> Verdict:
     findings = words.ranked(pd.concat([table for table in tables if len(table)] or tables))
     p_value = float(np.min(findings["p_adjusted"].to_numpy(), initial=1))
+    # Values that are too far out to be chance, yet not beyond doubt, forbid a pass.
+    doubtful = findings[(findings["kind"] == "far values") & (findings["p"] < ALPHA)]
+    for row in doubtful[doubtful["p_adjusted"] >= ALPHA].itertuples():
+        blind_spots = [*blind_spots, BlindSpot(row.channel, row.aspect, 1, row.description)]
     spots = pd.DataFrame(map(vars, blind_spots), columns=list(BlindSpot.__annotations__))
     spots = spots.sort_values("gap", ascending=False, kind="stable")
     spots = spots.drop_duplicates(["channel", "aspect"], ignore_index=True)

@@ -9,16 +9,17 @@ class Tier(IntEnum):
 
     COPIES = 0
     PLAIN = 1
-    GROSS = 2
-    CALENDAR = 3
-    JOINS = 4
-    OWN = 5
-    FORM = 6
-    JOINT = 7
-    SLOW = 8
-    LEARNED = 9
-    ECHO = 10
-    INSIGNIFICANT = 11
+    REPEATS = 2
+    GROSS = 3
+    CALENDAR = 4
+    JOINS = 5
+    OWN = 6
+    FORM = 7
+    JOINT = 8
+    SLOW = 9
+    LEARNED = 10
+    ECHO = 11
+    INSIGNIFICANT = 12
 
 
 class Kind(NamedTuple):
@@ -42,7 +43,9 @@ KINDS = {
         "The channel was left out, filled with one value, or lost in training.",
     ),
     "repeats": Kind(
-        Tier.PLAIN, "overall", "The generator has collapsed onto a few outputs, or reuses its seed."
+        Tier.REPEATS,
+        "overall",
+        "The generator has collapsed onto a few outputs, or reuses its seed.",
     ),
     "level": Kind(
         Tier.OWN,

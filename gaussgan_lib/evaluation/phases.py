@@ -20,7 +20,7 @@ FEWEST_CYCLES = 8
 STANDS_OUT = 15  # times the power of noise, for a harmonic to count as part of the cycle
 NEIGHBOURS = 9  # harmonics over which the power of noise is averaged
 LARGEST_CHANGE = 5  # times a channel's usual one
-MOST_CHANNELS, MOST_SAMPLES = 32, 500
+MOST_CHANNELS, MOST_SAMPLES, MOST_STEPS = 32, 500, 170
 LONGEST_CYCLE = 2016  # steps: a week of five minutes
 UNEVEN_SEASONS = 0.03  # a gap in the mean of a yearly wave of amplitude 1
 
@@ -51,7 +51,7 @@ class Cycle:
         self._is_aligned = bool(known.all())
         rows = tape.starts(2)
         rows = rows[known[rows]]
-        if len(rows) < FEWEST_CYCLES * self._period:
+        if len(rows) < FEWEST_CYCLES * self._period or self._period > LONGEST_CYCLE:
             return
         change = np.diff(tape.values[:, :MOST_CHANNELS], axis=0)[rows] / self._sd
         self._usual = np.sqrt(np.mean(change**2, axis=0)) + 1e-3
@@ -63,7 +63,7 @@ class Cycle:
         """Where the samples start, by their dates or their mean; None if where the real ones do."""
         if self._mean is None or not self._mean.any() or not len(self._given):
             return None
-        period, steps = self._period, np.arange(self._length - 1)
+        period, steps = self._period, thin(np.arange(self._length - 1), MOST_STEPS)
         expected = self._mean[(np.arange(period)[:, None] + steps) % period]
         expected = (expected - expected.mean(axis=1, keepdims=True)).reshape(period, -1)
         rows = thin(samples.separate, MOST_SAMPLES)
@@ -71,7 +71,7 @@ class Cycle:
             phase = self._steps_to(samples.start[samples.separate]) % period
             seen, error = np.bincount(phase, minlength=period) @ expected / len(phase), 0.0
         else:
-            change = np.diff(samples.values[rows, :, :MOST_CHANNELS], axis=1) / self._sd
+            change = np.diff(samples.values[rows, :, :MOST_CHANNELS], axis=1)[:, steps] / self._sd
             seen, error = self._profile(change).mean(axis=0), 1 / np.sqrt(len(rows))
             seen = (seen - seen.mean(axis=0)).ravel()
         given = np.bincount(self._given, minlength=period) @ expected / len(self._given)

@@ -13,6 +13,7 @@ from ..data.overlap import apart, locate
 from ..data.steps import later
 
 SLIGHT_OVERLAP = 0.2
+MEANINGFUL_DATES = np.timedelta64(60, "D")
 DENSE = 8  # starts within one window
 
 
@@ -84,7 +85,14 @@ class Placed:
             placed = cls(values, record, coords["position"].values, start, step_seconds, True)
             if trusted or placed._agree:
                 return placed
-        return cls(values, *locate(values), start if trusted else None, step_seconds, False)
+            start = None
+        # Separate samples may all carry one day's dates, only to tell the hour.
+        if not trusted and start is not None and np.ptp(start) < MEANINGFUL_DATES:
+            start = None
+        return cls(values, *locate(values), start, step_seconds, False)
+
+    def of_channel(self, channel: int) -> Self:
+        return replace(self, values=self.values[..., [channel]])
 
     @property
     def length(self) -> int:

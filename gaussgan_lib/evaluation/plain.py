@@ -6,12 +6,17 @@ from scipy import special
 from ..series import Schema
 from .finding import Example, Finding, amount, number, percent
 from .groups import Grouped
+from .kinds import Tier
 from .residuals import RESOLUTION, Scale, batches
 from .tails import tail_chance
 
-FAR, FAR_IF_WANDERING = 1, 4  # real ranges beyond the real range
+FAR, FAR_IF_WANDERING = 0.5, 4  # real ranges beyond the real range
+FAR_JUMP = 3  # times the largest real one
+HEDGE = 0.7  # the power of a chance, for a tail that is heavier than it looked
 STEEPEST = 25  # about the tail index of a Gaussian's largest values
 BRIEF = 0.1  # share of a sequence's steps; what lasts no longer is a spike
+LEAST_DEAD, MOST_EXTRA_DEAD = 1e-3, 0.25  # shares of honest samples
+SHORTEST_STUCK = 8  # steps
 STILL = 1e-3 * RESOLUTION  # SDs
 
 
@@ -32,18 +37,32 @@ class Plain:
         self._high, self._low, self._jump = extent(real.values)
         self._far = np.where(wanders, FAR_IF_WANDERING, FAR)
 
-    def __call__(self, samples: np.ndarray, independent: float) -> list[Finding]:
+    def __call__(
+        self, samples: np.ndarray, independent: float, uncut: np.ndarray | None
+    ) -> list[Finding]:
         """`independent` is the share of the samples that count as separate trials."""
         high, low, jump = extent(samples)
-        found = []
+        pieces, apart, found = samples, independent, []
+        if uncut is not None:  # no window holds a record's last steps, or those beside a gap
+            steps, length = uncut.reshape(-1, samples.shape[2]), samples.shape[1]
+            steps = np.pad(steps, ((0, -len(steps) % length), (0, 0)), constant_values=np.nan)
+            pieces = np.where(np.isnan(steps), self._scale.mean, steps).reshape(
+                -1, *samples.shape[1:]
+            )
+            (high, low, _), apart = extent(pieces), 1
         for channel in range(samples.shape[2]):
-            far = self._far_values(samples, channel, high[:, channel], low[:, channel])
-            found.append(far or self._far_jumps(samples, channel, jump[:, channel]))
-            found.append(self._dead(samples, channel, jump[:, channel], independent))
+            far = self._far_values(pieces, channel, high[:, channel], low[:, channel], apart)
+            sudden = self._far_jumps(samples, channel, jump[:, channel], independent)
+            found += [far, sudden, self._dead(samples, channel, independent)]
         return [finding for finding in found if finding]
 
     def _far_values(
-        self, samples: np.ndarray, channel: int, high: np.ndarray, low: np.ndarray
+        self,
+        samples: np.ndarray,
+        channel: int,
+        high: np.ndarray,
+        low: np.ndarray,
+        independent: float,
     ) -> Finding | None:
         top, bottom = self._high[:, channel], self._low[:, channel]
         sd, middle = self._scale.sd[channel], self._scale.mean[channel]
@@ -55,64 +74,89 @@ class Plain:
         if not (excess > 0).any():
             return None
         worst = int(excess.argmax())
-        is_high = high[worst] - ceiling >= floor - low[worst]
-        value, real = (high[worst], top) if is_high else (low[worst], bottom)
-        chance = tail_chance(np.abs(real - middle) + RESOLUTION * sd, abs(value - middle), STEEPEST)
-        beyond = (samples[excess > 0, :, channel] > ceiling) | (
-            samples[excess > 0, :, channel] < floor
-        )
-        what = "have a spike of" if beyond.mean() <= BRIEF else "reach"
-        unit = self._schema.units[channel]
+        is_high = high - ceiling >= floor - low
+        values, chances = np.where(is_high, high, low), np.ones(len(samples))
+        for rows, real in ((is_high & (excess > 0), top), (~is_high & (excess > 0), bottom)):
+            seen = np.abs(real - middle) + RESOLUTION * sd
+            chances[rows] = tail_chance(seen, np.abs(values[rows] - middle), STEEPEST)
+        far = samples[excess > 0, :, channel]
+        is_brief = np.mean((far > ceiling) | (far < floor)) <= BRIEF
+        name, unit = self._schema.channels[channel], self._schema.units[channel]
         text = (
-            f"{percent(np.mean(excess > 0))} of samples {what} {amount(value, unit)}; real values "
-            f"run from {number(bottom.min())} to {amount(top.max(), unit)}"
+            f"{name}: {percent(np.mean(excess > 0))} of samples "
+            f"{'have a spike of' if is_brief else 'reach'} {amount(values[worst], unit)}; real "
+            f"values run from {number(bottom.min())} to {amount(top.max(), unit)}"
         )
-        return self._far_finding(samples, worst, channel, chance, abs(value - middle) / sd, text)
+        p = _p_value(chances, independent) * samples.shape[2]
+        size, example = abs(values[worst] - middle) / sd, Example(samples[worst])
+        # Where all samples are out of range, their wrong level or spread says it more plainly.
+        tier = Tier.CALENDAR if np.mean(excess > 0) > 0.5 and not is_brief else None
+        return Finding(name, "far values", size, p, text, example, tier=tier)
 
-    def _far_jumps(self, samples: np.ndarray, channel: int, jump: np.ndarray) -> Finding | None:
-        """A spike can stay within the range of a record that drifts."""
-        real, sd = self._jump[:, channel], self._scale.sd[channel]
-        is_far = jump > (1 + FAR_IF_WANDERING) * real.max() + RESOLUTION * sd
-        if not is_far.any():
-            return None
-        chance = tail_chance(real + RESOLUTION * sd, jump.max(), STEEPEST)
-        unit = self._schema.units[channel]
-        text = (
-            f"{percent(is_far.mean())} of samples jump by up to {amount(jump.max(), unit)} in one "
-            f"step; the largest real jump is {amount(real.max(), unit)}"
-        )
-        worst = int(jump.argmax())
-        return self._far_finding(samples, worst, channel, chance, jump[worst] / sd, text)
-
-    def _far_finding(
-        self, samples: np.ndarray, worst: int, channel: int, chance: float, size: float, text: str
-    ) -> Finding:
-        name, trials = self._schema.channels[channel], len(samples) * samples.shape[2]
-        example = Example(samples[worst])
-        return Finding(name, "far values", size, chance * trials, f"{name}: {text}", example)
-
-    def _dead(
+    def _far_jumps(
         self, samples: np.ndarray, channel: int, jump: np.ndarray, independent: float
     ) -> Finding | None:
-        still = STILL * self._scale.sd[channel]
-        if not (is_dead := jump <= still).any():
+        """A spike can stay within the range of a record that drifts."""
+        real, sd = self._jump[:, channel], self._scale.sd[channel]
+        is_far = jump > FAR_JUMP * real.max() + RESOLUTION * sd
+        if not is_far.any():
+            return None
+        chances = np.where(is_far, tail_chance(real + RESOLUTION * sd, jump, STEEPEST), 1)
+        name, unit = self._schema.channels[channel], self._schema.units[channel]
+        text = (
+            f"{name}: {percent(is_far.mean())} of samples jump by up to {amount(jump.max(), unit)} "
+            f"in one step; the largest real jump is {amount(real.max(), unit)}"
+        )
+        p = _p_value(chances, independent) * samples.shape[2]
+        # A size under 1 lets far values, which say more, stand for both.
+        return Finding(name, "far values", is_far.mean(), p, text, Example(samples[jump.argmax()]))
+
+    def _dead(self, samples: np.ndarray, channel: int, independent: float) -> Finding | None:
+        """Samples that are constant, or stand still far longer than any real window does."""
+        still, length = STILL * self._scale.sd[channel], samples.shape[1]
+        is_still = np.abs(np.diff(samples[..., channel])) <= still
+        if is_still.sum(axis=1).max() < min(SHORTEST_STUCK, length) - 1:
+            return None
+        real, group = np.abs(np.diff(self._real.values[..., channel])) <= still, self._real.group
+        real_runs, runs = _longest_runs(real), _longest_runs(is_still)
+        stuck = min(max(FAR_JUMP * real_runs.max(), SHORTEST_STUCK), length)
+        if not (is_dead := runs >= stuck).any():
             return None
         # Real outages and dry spells come in runs, so the worst group says how many may come.
-        real, group = self._real.values[..., channel], self._real.group
-        half_dead = np.mean(np.abs(np.diff(real)) <= still, axis=1) > 0.5
-        usual = np.mean(self._jump[:, channel] <= still)
-        worst = np.max(np.bincount(group, half_dead) / np.bincount(group))
-        allowed = min(max(usual, min(worst, usual + 0.25)) + 1 / len(real), 1)
+        usual = np.mean(real_runs >= stuck)
+        worst = np.max(np.bincount(group, real.mean(axis=1) > 0.5) / np.bincount(group))
+        # What no real window did, a fresh one may do, unless none came near it.
+        unseen = min(tail_chance(real_runs, stuck, STEEPEST) ** HEDGE, 1 / len(real))
+        allowed = min(max(usual, min(worst, usual + MOST_EXTRA_DEAD)) + max(unseen, LEAST_DEAD), 1)
         trials = max(round(independent * len(samples)), 1)
         p = special.bdtrc(int(is_dead.mean() * trials) - 1, trials, allowed) * samples.shape[2]
         name, unit = self._schema.channels[channel], self._schema.units[channel]
-        first = samples[is_dead, 0, channel]
-        if not is_dead.all():
-            text = f"is constant in {percent(is_dead.mean())} of samples"
+        first, shortest = samples[is_dead, 0, channel], runs[is_dead].min()
+        if shortest < length:
+            text = f"for {shortest} steps or more in {percent(is_dead.mean())} of samples"
+        elif not is_dead.all():
+            text = f"in {percent(is_dead.mean())} of samples"
         elif np.ptp(first) <= still:
-            text = f"is constant at {amount(first[0], unit)} in all samples"
+            text = f"at {amount(first[0], unit)} in all samples"
         else:
-            text = "is constant within each sample"
-        text += f"; {percent(usual) if usual else 'none'} of the real windows are constant"
-        example = Example(samples[is_dead.argmax()])
-        return Finding(name, "constant", is_dead.mean() / allowed, p, f"{name} {text}", example)
+            text = "within each sample"
+        text = f"{name} is constant {text}; {percent(usual)} of the real windows are"
+        example = Example(samples[runs.argmax()])
+        return Finding(name, "constant", is_dead.mean() / allowed, p, text, example)
+
+
+def _p_value(chances: np.ndarray, independent: float) -> float:
+    """Of the farthest sample alone, or of so many far ones. The latter errs together, so hedges."""
+    trials = max(round(independent * len(chances)), 1)
+    ordered = np.sort(chances[chances < 1])
+    if not len(ordered):
+        return 1
+    counts = np.ceil(independent * np.arange(1, len(ordered) + 1))
+    many = special.bdtrc(counts - 1, trials, ordered**HEDGE).min() * (1 + np.log(len(ordered)))
+    return float(2 * min(ordered[0] * trials, many))
+
+
+def _longest_runs(is_still: np.ndarray) -> np.ndarray:
+    """The most equal values in a row, in each sequence."""
+    total = is_still.cumsum(axis=1)
+    return (total - np.maximum.accumulate(total * ~is_still, axis=1)).max(axis=1) + 1

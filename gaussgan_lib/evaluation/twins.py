@@ -4,7 +4,7 @@ Twins have the same shape in every channel, at any level and scale. Every sample
 all shifts of a record, by a short fingerprint of that shape.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,13 +19,15 @@ from .residuals import Scale, batches, shape_of
 from .tails import tail_chance
 
 DIMENSIONS, MOST_CHANNELS = 12, 4  # of a fingerprint
-SEARCHED, NEAR, EXACT = 0.12, 0.2, 1e-6  # distances between shapes; unrelated ones have 1.4
+SEARCHED, NEAR, EXACT = 0.16, 0.33, 1e-6  # distances between shapes; unrelated ones have 1.4
 CANDIDATES = 8
 RIVAL = 3  # times as far as the twin: a shape that real data has twice is no one's secret
-MOST_HONEST = 100
+MOST_HONEST = 150
 STEEPEST = 8  # halving the distance makes an honest twin at most 2^8 times as rare
 CHANCES = np.array([1e-10, 1e-7, 1e-5, 1e-3])  # a few sure twins count, and so do many likely ones
 MOVED = 0.05  # SDs
+ALIKE = 0.01
+PLAINLY_MORE, MOST_COUNTED = 0.2, 2000
 FEWEST_REPEATS = 0.01
 
 
@@ -103,6 +105,7 @@ class Matches:
     index: Index
     entry: np.ndarray
     chance: np.ndarray
+    near: np.ndarray  # whether it has a twin at all, by luck or not
 
     @property
     def share(self) -> float:
@@ -110,7 +113,7 @@ class Matches:
 
     @property
     def example(self) -> Example:
-        best = self.chance.argmin()
+        best = np.lexsort((~self.near, self.chance))[0]
         return Example(self.samples[best], self.index.values(self.entry[[best]])[0])
 
     def p_value(self, independent: float, usual: float = 0) -> float:
@@ -135,30 +138,49 @@ class Twins:
         own = Index(samples, self._prints, with_shifts=samples.labelled)
         copies, repeats = self._copies(samples.values, own.own), self._repeats(samples.values, own)
         found = []
-        if copies.share:
+        excess, p_excess = self._too_many(copies, independent) if copies.near.any() else (0, 1)
+        if copies.share or excess:
             gap = (copies.example.sample - copies.example.source) / self._scale.sd
             moved = np.abs(gap.mean(axis=0)).max() > MOVED
-            text = f"{percent(copies.share)} of the samples repeat training data"
+            text = f"{percent(max(copies.share, excess))} of the samples repeat training data"
             text += ", at another level or scale" if moved else ""
-            found.append(_finding("copies", copies, copies.p_value(independent), text))
+            p = min(copies.p_value(independent), p_excess)
+            found.append(_finding("copies", copies, p, text))
         if repeats.share >= FEWEST_REPEATS:
             count = len(samples.values)
             usual = 2 * self._real_repeats * max(count / len(self._train.values), 1)
-            text = (
-                f"only {round(count * (1 - repeats.share)):,} of the {count:,} samples are distinct"
-            )
+            text = f"only {np.sum(~repeats.near):,} of the {count:,} samples are distinct"
             if samples.labelled and samples.tape:
-                text = f"{percent(repeats.share)} of the synthetic record repeats an earlier part"
-            p = repeats.p_value(independent, usual)
-            found.append(_finding("repeats", repeats, p, text))
+                share = percent(float(repeats.near.mean()))
+                text = f"{share} of the synthetic record repeats an earlier part"
+            found.append(_finding("repeats", repeats, repeats.p_value(independent, usual), text))
         return found
 
     def _copies(self, samples: np.ndarray, prints: np.ndarray) -> Matches:
         distance, entry = self._index.search(prints, SEARCHED)
         elsewhere = ~self._index.overlap(entry, entry[:, :1])
-        rivalled = (elsewhere & (distance <= RIVAL * distance[:, :1] + EXACT)).any(axis=1)
-        found = np.isfinite(distance[:, 0]) & ~rivalled
-        return self._matches(samples, self._index, entry[:, 0], found)
+        rivalled = (elsewhere & (distance <= RIVAL * distance[:, :1] + ALIKE)).any(axis=1)
+        matches = self._matches(samples, self._index, entry[:, 0], np.isfinite(distance[:, 0]))
+        return replace(matches, chance=np.where(rivalled, 1, matches.chance))
+
+    def _too_many(self, copies: Matches, independent: float) -> tuple[float, float]:
+        """Twins that could each be luck, as of a few counts: their excess share, and its p.
+
+        Only the more detailed half counts, so that samples that are too calm are no copies.
+        """
+        detail, rows = (
+            self._information(self._honest),
+            thin(np.arange(len(copies.near)), MOST_COUNTED),
+        )
+        honest = self._honest_copies.near[detail >= np.median(detail)]
+        ours = copies.near[rows][self._information(copies.samples[rows]) >= np.median(detail)]
+        share, trials = ours.sum() / max(len(ours), 1), round(independent * len(ours))
+        if share < honest.mean() + PLAINLY_MORE:
+            return 0, 1
+        # The chance that a share known from so few honest windows is as high as the samples'.
+        least = special.betaincinv(share * trials + 1e-9, (1 - share) * trials + 1, CHANCES[-2])
+        p = special.bdtr(honest.sum(), len(honest), least) + CHANCES[-2]
+        return (share - honest.mean()) / (1 - honest.mean()), float(p)
 
     def _repeats(self, samples: np.ndarray, index: Index) -> Matches:
         """A repeat's twin comes before it, and has its level and scale."""
@@ -185,7 +207,7 @@ class Twins:
         found: np.ndarray,
         same_level: bool = False,
     ) -> Matches:
-        chance = np.ones(len(samples))
+        chance, is_near = np.ones(len(samples)), np.zeros(len(samples), bool)
         for rows in batches(np.flatnonzero(found), samples[0].size):
             twins = index.values(entry[rows])
             distance = self._distance(samples[rows], twins, same_level)
@@ -194,7 +216,8 @@ class Twins:
                 by_nature = tail_chance(self._honest_nearness, 1 / distance[near], STEEPEST)
                 by_nature *= max(index.size / self._index.size, 1)
                 chance[rows[near]] = np.maximum(by_luck, by_nature)
-        return Matches(samples, index, entry, chance)
+                is_near[rows[near]] = True
+        return Matches(samples, index, entry, chance, is_near)
 
     def _distance(self, samples: np.ndarray, twins: np.ndarray, same_level: bool) -> np.ndarray:
         """The root mean square gap, as a share of the twin's spread. Calm channels count less."""
@@ -203,8 +226,8 @@ class Twins:
             for x in (samples, twins)
         )
         weights = np.minimum(theirs.var(axis=2), 1) + 1e-12
-        if not same_level:
-            ours, theirs = shape_of(ours), shape_of(theirs)
+        # A spike that two samples share must not outweigh all else.
+        ours, theirs = map(np.arcsinh if same_level else shape_of, (ours, theirs))
         gap, spread = np.abs(ours - theirs), theirs.std(axis=2) + 1e-9
         # Two sequences with one spike are alike in the mean square, but not at their usual step.
         usual = np.median(np.abs(theirs - np.median(theirs, axis=2, keepdims=True)), axis=2)
@@ -221,10 +244,23 @@ class Twins:
         return 1 / self._distance(honest, self._index.values(entry), same_level=False)
 
     @cached_property
+    def _honest_copies(self) -> Matches:
+        return self._copies(self._honest, self._prints.of_windows(self._honest))
+
+    @cached_property
     def _real_repeats(self) -> float:
         return self._repeats(self._train.values, self._index).share
 
 
 def _finding(kind: str, matches: Matches, p: float, text: str) -> Finding:
-    size = matches.share / CHANCES[-1]
+    size = matches.near.mean() / CHANCES[-1]
     return Finding(EVERY_CHANNEL, kind, size, p, text, matches.example)
+
+
+def of_channel(finding: Finding, channel: int, names: list[str]) -> Finding:
+    """A finding on one channel alone, as one on the whole data. It ranks after those on all."""
+    assert isinstance(finding.evidence, Example) and finding.evidence.source is not None
+    both = finding.evidence.sample, finding.evidence.source
+    example = Example(*(np.broadcast_to(it, (len(it), len(names))) for it in both))
+    text = f"{names[channel]}: {finding.description}"
+    return replace(finding, channel=names[channel], size=1, description=text, evidence=example)

@@ -36,6 +36,17 @@ def test_a_shifted_season(air, make, days, gap):
     assert float(found["season"].split()[-4]) == pytest.approx(gap, abs=1.5)
 
 
+def test_two_real_years_are_enough_to_pass_and_to_fail(make):
+    assert sum(gg.evaluate(make.air(2), make.air(2)).verdict == "consistent" for _ in range(8)) >= 7
+    assert faults(make.air(2), rolled(make.air(2), 182 * 24)).index[0] == "season"
+
+
+def test_windows_that_do_not_touch_have_a_season_too(make):
+    real, fresh = gg.split(make.air(), 24, 72), make.air(3)
+    assert gg.evaluate(real, fresh).verdict == "consistent"
+    assert faults(real, rolled(fresh, 182 * 24)).index[0] == "season"
+
+
 def test_one_real_year_cannot_pass_summer_in_january(make):
     real, fresh = make.air(1.05), make.air(1.05)
     assert gg.evaluate(real, fresh).verdict == "consistent"

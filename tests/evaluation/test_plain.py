@@ -13,13 +13,47 @@ def first(result):
     return result.verdict, result.findings["description"][0]
 
 
-@pytest.mark.parametrize(("value", "words"), [(1e6, "1,000,000"), (-999, "-999"), (130, "130")])
+@pytest.mark.parametrize(("value", "words"), [(1e6, "1,000,000"), (-999, "-999"), (90, "90")])
 @pytest.mark.parametrize("count", [3, 500])
 def test_one_far_value(air_judge, make, value, words, count):
     samples = make.windows(make.air(10))[:count]
     samples[1, 40] = value
     verdict, text = first(air_judge(samples))
     assert verdict == "different" and f"of samples have a spike of {words} °C" in text
+
+
+def test_a_far_value_that_no_window_holds(air, make):
+    record = make.air(2)
+    record.iloc[-2] = -5000
+    assert "spike of -5,000" in first(gg.evaluate(air, record))[1]
+
+
+def test_zero_padding(air_judge, make):
+    samples = make.windows(make.air())
+    samples[::10, 100:] = 0
+    assert "is constant for 68 steps or more in 10% of samples" in first(air_judge(samples))[1]
+
+
+def test_one_channel_of_three_is_copied_or_repeats(noise):
+    data, samples = (
+        gg.Split(noise(0, 200, channels=3), noise(1, 60, channels=3)),
+        noise(2, 300, channels=3),
+    )
+    copied, repeated = samples.copy(), samples.copy()
+    copied[:6, :, 1], repeated[..., 2] = (
+        data.train.values[:6, :, 1],
+        samples[np.arange(300) % 30, :, 2],
+    )
+    assert first(Judge(data)(copied)) == (
+        "copied",
+        "channel_1: 2% of the samples repeat training data",
+    )
+    assert first(Judge(data)(repeated))[1] == "channel_2: only 30 of the 300 samples are distinct"
+
+
+def test_the_whole_training_set_of_counts_that_could_each_be_luck(make):
+    data = gg.split(make.rng.poisson(0.1, (30000, 1)), 24)
+    assert Judge(data)(data.train.values[::8]).verdict == "copied"
 
 
 def test_negative_rain(make):

@@ -10,11 +10,13 @@ from ..residuals import Scale
 from .calendar import Calendar
 from .days import Days, Steps
 from .joins import Joins
+from .wording import SHARES as CALENDAR_SHARES
 from .wording import Wording
 from .years import trend, yearly
 
 # Of the false alarms that these tests get. The calendar divides its own share further.
 SHARES = {"calendar": 0.75, "joins": 0.05, "years": 0.1, "trend": 0.1}
+SEASON = SHARES["calendar"] * CALENDAR_SHARES["season"]
 
 
 class Dated:

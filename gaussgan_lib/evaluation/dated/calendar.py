@@ -17,6 +17,7 @@ FEWEST_PERIODS, FEWEST_MONTHS = 12, 22
 LEAST_SPREAD = 0.05  # of a summary between periods
 OWN_SEASON = 46  # months; fewer cannot tell their own season from the spread about it
 NEGLIGIBLE_EXTREME = 0.05  # SDs; at a bound, such as a calm, real extremes do not vary at all
+UNEQUAL_MONTHS = 1.5  # winter varies more than the mean month does
 MONTHS_APART = (1, 3, 6)
 UNIT_ROOT = 20  # Dickey and Fuller's n (1 - autocorrelation), which 1% of random walks exceed
 ALWAYS_STEADY = 0.5  # autocorrelation
@@ -40,6 +41,8 @@ class Calendar:
         self.periods, self._by_month = periods, periods.unit == "M"
         self._group = group[periods.days.steps.row[periods.days.first[periods.first]]]
         self._summarise = Summaries(periods.days, scale, self._by_month)
+        # The months' means are fitted, and neighbouring anomalies are alike.
+        self._most_freedom = (len(periods) - 12) / 2 if self._by_month else np.inf
         self._real = list(self._summarise(periods))
         level = np.nan_to_num(self._departures(periods.mean(periods.days.mean), periods)[0])
         most = max(ALWAYS_STEADY, 1 - UNIT_ROOT / len(level))
@@ -62,8 +65,11 @@ class Calendar:
             floor = np.sqrt(gaps.floor**2 + self._excess(real, synthetic, periods))
             if real.kind == "extremes":
                 floor = np.maximum(floor, NEGLIGIBLE_EXTREME)
+            if real.kind == "season":
+                floor = np.maximum(floor, self._pooled_floor(real, periods))
             floor = np.where(self.steady | (not real.needs_steady), floor, np.inf)
-            tested.append(Tested(real, synthetic, Gaps(gaps.gap, floor, gaps.freedom)))
+            freedom = min(gaps.freedom, self._most_freedom)
+            tested.append(Tested(real, synthetic, Gaps(gaps.gap, floor, freedom)))
         return tested
 
     def _scores(self, real: Summary, synthetic: Summary, periods: Periods) -> Scores:
@@ -80,6 +86,14 @@ class Calendar:
             theirs = theirs - mean_of(theirs)  # the level has its own test
             return ours * _season_terms(self.periods.month), theirs * _season_terms(periods.month)
         return ours, theirs
+
+    def _pooled_floor(self, real: Summary, periods: Periods) -> np.ndarray:
+        """From all months' anomalies, since a few years measure one month's spread very poorly."""
+        variance = mean_of(self._departures(real.scores, self.periods)[0] ** 2)
+        terms = np.mean(_season_terms(periods.month) ** 2, axis=0)
+        ours = np.isin(self.periods.month, periods.month).sum().clip(1)
+        counts = 1 / ours + 1 / min(len(periods), ours)
+        return UNEQUAL_MONTHS * np.sqrt(np.nan_to_num(variance) * terms * counts)
 
     def _excess(self, real: Summary, synthetic: Summary, periods: Periods) -> np.ndarray | float:
         """A rare event among the samples, such as one long spell, widens the floor too."""

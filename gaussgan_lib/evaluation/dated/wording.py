@@ -19,6 +19,7 @@ SHARES = {"season": 0.2, "hour": 0.1, "weekday": 0.1, "memory": 0.15, "slow spre
 SHARES |= {"spells": 0.1, "dry days": 0.15, "extremes": 0.1}
 PROFILES = ("hour", "weekday")
 SUSPECT = 3  # floors
+GROSS_WAVE = 0.85  # SDs: the amplitude of a yearly wave in the gap
 GROSS_PROFILE = 0.75  # SDs: the root mean square gap over a year, a day or a week
 
 
@@ -45,22 +46,16 @@ class Wording:
         """Gross gaps in the profiles, for when there are too few years to call them faults."""
         real, synthetic = (it.days.periods("M") for it in self._periods)
         levels = [means(it.month, 12, it.mean(it.days.mean)) for it in (real, synthetic)]
-        season = levels[1] - levels[0] - mean_of(levels[1] - levels[0])
-        quarters = mean_of(np.array([np.roll(season, shift, axis=0) for shift in (-1, 0, 1)]))
-        subjects = [f"beside the other months, {name} is" for name in MONTHS]
-        profiles = [("season", subjects, season, np.where(np.isnan(season), np.nan, quarters))]
+        yield from season_spots(levels[1] - levels[0], self._scale, self._schema)
         for test in tests:
-            if test.real.kind in PROFILES:
-                profiles.append((test.real.kind, test.real.subjects, test.gaps.gap, test.gaps.gap))
-            elif test.real.kind == "slow spread":
+            if test.real.kind == "slow spread":
                 yield from self._slow_spots(test)
-        for kind, subjects, gap, smooth in profiles:
-            size = np.sqrt(mean_of(smooth**2)) / GROSS_PROFILE
-            for channel in np.flatnonzero(size >= 1).tolist():
-                name, worst = self._schema.channels[channel], np.nanargmax(np.abs(gap[:, channel]))
-                text = f"{name}: {subjects[worst]} {self._too_high(gap[worst, channel], channel)}"
-                text += ", but the record is too short to be sure"
-                yield BlindSpot(name, kind, size[channel], text)
+            elif test.real.kind in PROFILES:
+                gap, summary = test.gaps.gap, test.real
+                size = np.sqrt(mean_of(gap**2)) / GROSS_PROFILE
+                yield from _spots(
+                    summary.kind, summary.subjects, gap, size, self._scale, self._schema
+                )
 
     def _slow_spots(self, test: Tested) -> Iterator[BlindSpot]:
         gap, size = test.gaps.gap.mean(axis=0), np.abs(test.gaps.size).max(axis=0)
@@ -117,3 +112,23 @@ class Wording:
 
     def _too_high(self, gap: float, channel: int) -> str:
         return too_high(gap * self._scale.sd[channel], self._schema.units[channel])
+
+
+def season_spots(gap: np.ndarray, scale: Scale, schema: Schema) -> Iterator[BlindSpot]:
+    """`gap` is (month, channel). Single months are too noisy, so quarters and a wave decide."""
+    gap = gap - mean_of(gap)
+    quarters = mean_of(np.array([np.roll(gap, shift, axis=0) for shift in (-1, 0, 1)]))
+    wave = np.abs(np.fft.rfft(np.nan_to_num(gap), axis=0)[1]) / 6
+    size = np.sqrt(mean_of(np.where(np.isnan(gap), np.nan, quarters) ** 2)) / GROSS_PROFILE
+    subjects = [f"beside the other months, {name} is" for name in MONTHS]
+    return _spots("season", subjects, gap, np.fmax(size, wave / GROSS_WAVE), scale, schema)
+
+
+def _spots(
+    kind: str, subjects: list[str], gap: np.ndarray, size: np.ndarray, scale: Scale, schema: Schema
+) -> Iterator[BlindSpot]:
+    for channel in np.flatnonzero(size >= 1).tolist():
+        name, worst = schema.channels[channel], np.nanargmax(np.abs(gap[:, channel]))
+        how = too_high(gap[worst, channel] * scale.sd[channel], schema.units[channel])
+        text = f"{name}: {subjects[worst]} {how}, but there is too little data to be sure"
+        yield BlindSpot(name, kind, size[channel], text)
