@@ -197,7 +197,7 @@ def _too_few(samples: Placed) -> str:
     if (count := len(samples.separate)) >= FEWEST_SAMPLES:
         return ""
     return (
-        f"Only {count} samples share no step; {FEWEST_SAMPLES} are needed. "
+        f"The samples hold {count} windows that share no step; {FEWEST_SAMPLES} are needed. "
         "A few hundred give the test its full power."
     )
 

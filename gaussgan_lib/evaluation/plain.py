@@ -108,8 +108,9 @@ class Plain:
             f"in one step; the largest real jump is {amount(real.max(), unit)}"
         )
         p = _p_value(chances, independent) * samples.shape[2]
-        # A size under 1 lets far values, which say more, stand for both.
-        return Finding(name, "far values", is_far.mean(), p, text, Example(samples[jump.argmax()]))
+        example = Example(samples[jump.argmax()])
+        # A wrong season or scale can make a few jumps too, and says more.
+        return Finding(name, "far values", is_far.mean(), p, text, example, tier=Tier.JOINS)
 
     def _dead(self, samples: np.ndarray, channel: int, independent: float) -> Finding | None:
         """Samples that are constant, or stand still far longer than any real window does."""
@@ -140,7 +141,8 @@ class Plain:
             text = f"at {amount(first[0], unit)} in all samples"
         else:
             text = "within each sample"
-        text = f"{name} is constant {text}; {percent(usual)} of the real windows are"
+        in_real_data = f"{percent(usual)} of the real windows are" if usual else "no real window is"
+        text = f"{name} is constant {text}; {in_real_data}"
         example = Example(samples[runs.argmax()])
         return Finding(name, "constant", is_dead.mean() / allowed, p, text, example)
 
