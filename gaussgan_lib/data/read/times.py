@@ -187,5 +187,7 @@ def _from_numbers(
 def _seconds(clock: pd.Series) -> pd.Series:
     """A clock without a date runs on past midnight."""
     clock = clock.astype(str).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+    if clock.str.contains("[AaPp][Mm]").any():
+        clock = pd.to_datetime(clock, format="mixed").dt.strftime("%H:%M:%S.%f")
     seconds = pd.to_timedelta(clock).dt.total_seconds()
     return seconds + DAY * seconds.diff().between(-DAY, -DAY * 23 / 24).cumsum()

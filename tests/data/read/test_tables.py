@@ -351,3 +351,10 @@ def test_a_folder_holds_its_compressed_files_too(tmp_path):
     for row, suffix in enumerate(["csv", "csv.gz", "csv.bz2", "csv.xz"]):
         TABLE[row : row + 1].to_csv(tmp_path / f"{row}.{suffix}")
     np.testing.assert_array_equal(gg.read(tmp_path), TABLE[:4])
+
+
+@pytest.mark.parametrize("form", ["%I:%M %p", "%I:%M:%S%p"])
+def test_a_twelve_hour_clock_without_a_date_runs_on_past_midnight(saved, form):
+    clock = pd.date_range("2024-01-01 11:00", periods=15, freq="h", name="time")
+    record = gg.read(saved(pd.DataFrame({"load": range(15)}, clock).to_csv(date_format=form)))
+    np.testing.assert_array_equal(record["time"], 3600 * np.arange(11, 26))
