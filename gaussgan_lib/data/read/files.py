@@ -4,6 +4,7 @@ import bz2
 import glob
 import gzip
 import lzma
+import re
 from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -24,13 +25,14 @@ from .text import read_text
 
 Reader = Callable[[Path, Options], Table | xr.DataArray]
 COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+# By how a file starts.
 READERS: dict[bytes, Reader] = {
-    b"\x93NUMPY": read_npy,
-    b"PAR1": read_parquet,
-    b"\x89HDF": read_netcdf,
-    **dict.fromkeys((b"CDF\x01", b"CDF\x02", b"CDF\x05"), read_netcdf),
-    b"{": read_open_meteo_json,
-    b"[{": read_open_meteo_json,
+    rb"\x93NUMPY": read_npy,
+    rb"PAR1": read_parquet,
+    rb"\x89HDF|CDF[\x01\x02\x05]": read_netcdf,
+    rb"\[?\{": read_open_meteo_json,
+    rb"(?s)LOCATION,.*DESIGN CONDITIONS": read_epw,
+    rb"#YY.*[\r\n]#yr": read_ndbc,
 }
 SPREADSHEET = "It is a spreadsheet. Save it as CSV."
 REFUSED = {
@@ -121,11 +123,7 @@ def read_file(path: Path, options: Options) -> Table | xr.DataArray:
     for magic, message in REFUSED.items():
         if start.startswith(magic):
             raise InputError(message)
-    reader = next((it for magic, it in READERS.items() if start.startswith(magic)), read_text)
-    if start.startswith(b"LOCATION,") and b"DESIGN CONDITIONS" in start:
-        reader = read_epw
-    if start.startswith(b"#YY") and b"\n#yr" in start:
-        reader = read_ndbc
+    reader = next((it for magic, it in READERS.items() if re.match(magic, start)), read_text)
     if reader is not read_netcdf:  # of a large grid, only the chosen cell is loaded
         _require_bytes(path.stat().st_size)
     return reader(path, options)
