@@ -27,9 +27,11 @@ from .read import read
 from .read.files import find_files, is_files
 from .read.options import plain
 from .split import Split, is_read, split
-from .steps import on_grid
+from .steps import DAY, on_grid
 from .weather_columns import differ_in_form, eleven_channels, extra_units, in_form_of
 from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
+
+LONGEST_DATED = 130 * DAY  # of a window; the usual lengths reach 120 days
 
 log = logging.getLogger(__name__)
 
@@ -134,7 +136,9 @@ def _own_length(series: xr.DataArray, real: xr.DataArray) -> int | None:
     length = whole_length(series)
     if not length or length > real.sizes["time"] or series.shape[1:] == real.shape[:0:-1]:
         return None
-    return None if length > LONGEST_WHOLE and seconds_of(series) is not None else length
+    step = step_of(series) or 0
+    is_long = length > LONGEST_WHOLE or (step <= DAY and length * step > LONGEST_DATED)
+    return None if is_long and seconds_of(series) is not None else length
 
 
 def _spelt_like(series: xr.DataArray, real: xr.DataArray) -> xr.DataArray:

@@ -85,7 +85,7 @@ class Comparison:
         mean, ends = scores.mean(axis=0), slice(2 * self._named, None)
         # A share's arcsine has the same error at every share, so a vanished end stands out.
         shares = [
-            (x[:, ends].sum(axis=0) * self._end_sd + 3 / 8) / (len(x) + 3 / 4)
+            (np.count_nonzero(x[:, ends], axis=0) + 3 / 8) / (len(x) + 3 / 4)
             for x in (real, scores)
         ]
         before, after = 2 * np.arcsin(np.sqrt(shares))

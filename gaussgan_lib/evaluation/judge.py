@@ -206,6 +206,7 @@ def _verdict(
     tables: list[pd.DataFrame], blind_spots: list[BlindSpot], notes: list[str], explain: bool = True
 ) -> Verdict:
     findings = words.ranked(pd.concat([table for table in tables if len(table)] or tables))
+    findings["p_adjusted"] = findings["p_adjusted"].fillna(1)  # so that none hides the others
     p_value = float(np.min(findings["p_adjusted"].to_numpy(), initial=1))
     # Values that are too far out to be chance, yet not beyond doubt, forbid a pass.
     doubtful = findings[(findings["kind"] == "far values") & (findings["p"] < ALPHA)]

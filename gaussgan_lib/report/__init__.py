@@ -17,6 +17,7 @@ from ..series import thin
 from .result import Report
 
 MOST_PLOTTED = 1000  # sequences of each set
+LARGEST_PLOTTED = 1e100  # the squares of larger values overflow
 
 
 def evaluate(
@@ -64,7 +65,7 @@ def evaluate(
     channel = next(at_fault, metrics.channel)
     sets = {"real": data.train, "held-out": data.test, "synthetic": samples}
     sets = {label: thin(sequences, MOST_PLOTTED) for label, sequences in sets.items()}
-    plotted = sets["synthetic"] = sets["synthetic"].copy()
+    plotted = sets["synthetic"] = sets["synthetic"].clip(-LARGEST_PLOTTED, LARGEST_PLOTTED)
     codes, scores = ({}, {}) if gaussian_gan is None else _encoded(gaussian_gan, data.test, plotted)
     report = Report(
         **vars(verdict),

@@ -47,6 +47,16 @@ def test_windows_that_do_not_touch_have_a_season_too(make):
     assert faults(real, rolled(fresh, 182 * 24)).index[0] == "season"
 
 
+def test_an_ensemble_of_single_years_is_held_against_the_calendar(make):
+    def members(shift):
+        years = [rolled(make.air(1), shift).resample("D").mean()[:365] for _ in range(12)]
+        return gg.read(pd.concat(years, keys=range(12), names=["id", "time"]).reset_index())
+
+    real = make.air(12).resample("D").mean()
+    assert gg.evaluate(real, members(0)).verdict == "consistent"
+    assert "season" in faults(real, members(182 * 24))
+
+
 def test_one_real_year_cannot_pass_summer_in_january(make):
     real, fresh = make.air(1.05), make.air(1.05)
     assert gg.evaluate(real, fresh).verdict == "consistent"

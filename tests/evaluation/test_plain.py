@@ -28,6 +28,13 @@ def test_a_far_value_that_no_window_holds(air, make):
     assert "spike of -5,000" in first(gg.evaluate(air, record))[1]
 
 
+def test_infinite_values_in_a_record_are_no_gaps(air, make):
+    record = make.air(2)
+    record.iloc[::5000] = np.inf
+    with pytest.raises(gg.InputError, match="4 infinite values"):
+        gg.evaluate(air, record)
+
+
 def test_zero_padding(air_judge, make):
     samples = make.windows(make.air())
     samples[::10, 100:] = 0

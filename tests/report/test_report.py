@@ -123,7 +123,9 @@ def test_constant_data_has_its_page(value):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_metrics_that_overflow_are_null_in_json(pair):
-    saved = json.loads(gg.evaluate(pair[0], pair[1] * 1e200).to_json())
+    report = gg.evaluate(pair[0], pair[1] * 1e200)
+    saved = json.loads(report.to_json())
+    assert "<img" in report.to_html()
     assert saved["verdict"] == "different" and saved["metrics"]["within_sd"] is None
 
 

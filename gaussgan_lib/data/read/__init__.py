@@ -158,7 +158,7 @@ def _from_memory(data: Any, options: Options) -> Table | xr.DataArray:
 def _tidied(content: Table | xr.DataArray, options: Options) -> Part:
     if isinstance(content, Table):
         return tidy(content, options)
-    values = mask_missing(content.values, channels_of(content), options.missing)
+    values = mask_missing(content.values, channels_of(content), options)
     return content.copy(deep=False, data=values)
 
 

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def assemble(rows: Tidy, options: Options) -> xr.DataArray:
     """(time, channel), or (sequence, time, channel) with NaN for gaps and padding."""
     layout, channels = rows.layout, list(rows.layout.channels)
-    values = mask_missing(rows.values, channels, options.missing)
+    values = mask_missing(rows.values, channels, options)
     values, keys, joins = _in_order(values, rows.keys, channels, options.consecutive)
     if options.consecutive:
         layout.headers = [header for header in layout.headers if header not in layout.time]

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ...errors import InputError
+from .options import Options
+
 MISSING_CODES = np.array(
     [-99, -99.9, -99.99, -32767, -32768, 32767, 65535]
     + [sign * code for sign in (1, -1) for code in (999, 999.9, 999.99, 9999, 9999.9, 99999)]
@@ -16,12 +19,10 @@ FILL_VALUES_FROM = 1e20  # netCDF's defaults, such as 9.97e36
 log = logging.getLogger(__name__)
 
 
-def mask_missing(
-    values: np.ndarray, channels: Sequence[str], declared: Sequence[float | str] | None
-) -> np.ndarray:
+def mask_missing(values: np.ndarray, channels: Sequence[str], options: Options) -> np.ndarray:
     """NaN for infinities and for missing-value codes: the declared ones, else the obvious ones."""
     flat = values.reshape(-1, values.shape[-1])
-    codes = MISSING_CODES
+    codes, declared = MISSING_CODES, options.missing
     if declared is not None:
         codes = pd.to_numeric(pd.Series(list(declared), dtype=object), errors="coerce").to_numpy()
     ends = np.array([np.fmin.reduce(flat), np.fmax.reduce(flat)])
@@ -29,6 +30,11 @@ def mask_missing(
     original = flat
     for channel in np.flatnonzero(suspect | bool(declared)).tolist():
         column = flat[:, channel]
+        if not options.strict and np.isinf(column).any():  # as gaps, they would go unjudged
+            raise InputError(
+                f"The synthetic {channels[channel]!r} has {np.isinf(column).sum():,} infinite "
+                "values: the generator has diverged."
+            )
         coded = _is_code(column, codes)
         if declared is None:
             coded = _stands_apart(column, coded | (np.abs(column) >= FILL_VALUES_FROM))
