@@ -36,10 +36,9 @@ class Sizes:
     gaps: Gaps
     gross: np.ndarray
 
-    @property
-    def hidden(self) -> np.ndarray:
+    def hidden(self, tries: int = 1) -> np.ndarray:
         """Where the gap's confidence interval reaches a gross one: an equivalence test."""
-        reach = -special.stdtrit(self.gaps.freedom, FALSE_PASS) * self.gaps.floor
+        reach = -special.stdtrit(self.gaps.freedom, FALSE_PASS / tries) * self.gaps.floor
         return np.abs(self.gaps.gap) + reach >= self.gross
 
 
@@ -111,7 +110,7 @@ class Gross:
 
     def blind_spots(self, sizes: Sizes, schema: Schema) -> list[BlindSpot]:
         spots, gaps = [], sizes.gaps
-        for aspect, channel in np.argwhere(sizes.hidden):
+        for aspect, channel in np.argwhere(sizes.hidden()):
             gap, floor = gaps.gap[aspect, channel], gaps.floor[aspect, channel]
             chance = amount(floor * self._scale.sd[channel], schema.units[channel])
             chance = f"a factor of {np.exp(floor):.1f}" if aspect else chance

@@ -219,7 +219,13 @@ def _verdict(
         verdict = "copied" if findings["aspect"][0] == "copies" else "different"
     else:
         verdict = "inconclusive" if blind_spots else "consistent"
-    if verdict == "inconclusive" and explain:
-        notes = [*notes, *(f"Undecided: {text}." for text in spots["description"][:MOST_NOTED])]
-    evidence = findings["evidence"][findings["p_adjusted"] < ALPHA].dropna().to_dict()
+    faults = findings[findings["p_adjusted"] < ALPHA]
+    # Beside faults, a gross gap that drift could explain may well be their cause.
+    named = set(zip(faults["channel"], faults["aspect"], strict=True))
+    is_new = np.array(
+        [it not in named for it in zip(spots["channel"], spots["aspect"], strict=True)], bool
+    )
+    told = spots if verdict == "inconclusive" and explain else spots[is_new & (spots["gap"] > 1)]
+    notes = [*notes, *(f"Undecided: {text}." for text in told["description"][:MOST_NOTED])]
+    evidence = faults["evidence"].dropna().to_dict()
     return Verdict(verdict, p_value, findings[words.COLUMNS], spots, notes, evidence)

@@ -89,8 +89,9 @@ class Plain:
         )
         p = _p_value(chances, independent) * samples.shape[2]
         size, example = abs(values[worst] - middle) / sd, Example(samples[worst])
-        # Where all samples are out of range, their wrong level or spread says it more plainly.
-        tier = Tier.CALENDAR if np.mean(excess > 0) > 0.5 and not is_brief else None
+        # Where the usual sample is off too, its wrong level or spread says it more plainly.
+        usual_gaps = np.median(high) - np.median(top), np.median(low) - np.median(bottom)
+        tier = Tier.CALENDAR if np.abs(usual_gaps).min() > sd / 2 else None
         return Finding(name, "far values", size, p, text, example, tier=tier)
 
     def _far_jumps(

@@ -83,7 +83,11 @@ class Reference:
             tests = self.comparison.named_tests(floor, rows, features)
             if tests["p_adjusted"].min() < ALPHA:
                 misses.append(tests)
-            elif not self.gross.sizes(TightFloor(len(real)), real, measures).hidden.any():
+            elif (
+                not self.gross.sizes(TightFloor(len(real)), real, measures)
+                .hidden(len(periods))
+                .any()
+            ):
                 return []
         if len(misses) < len(periods):
             return blind_spots
