@@ -21,7 +21,7 @@ from gaussgan_lib.files import whole_file
 from gaussgan_lib.reproduction.motion import score_motion
 from gaussgan_lib.reproduction.results import FULL_SIZE
 
-WEATHER_RUNS = [("rcgan", 42), ("timegan", 42)]  # the paper's first seeds
+WEATHER_RUNS = [("rcgan", 42), ("rcgan", 123), ("timegan", 42)]  # the paper's first seeds
 
 
 def weather_path(name: str, seed: int) -> Path:
