@@ -125,9 +125,8 @@ class Block:
     def _summarise(self, x: np.ndarray, scores: np.ndarray, predictor: Predictor) -> np.ndarray:
         past, future, power = lagged(scores), lagged(scores[..., ::-1]), summaries.spectrum(x)
         error, white = predictor.own_past @ past, predictor.all_past @ past
-        families = {
-            "values": summaries.of_values(x, predictor),
-            "changes": summaries.of_changes(x, predictor),
+        families = {name: family(x, predictor) for name, family in summaries.FAMILIES.items()}
+        families |= {
             "spectrum": summaries.of_spectrum(power, x.shape[2]),
             "innovations": summaries.of_innovations(error, predictor.own_past @ future, scores),
         }

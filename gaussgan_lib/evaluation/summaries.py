@@ -128,6 +128,10 @@ def of_changes(x: np.ndarray, predictor: Predictor) -> Summaries:
             yield aspect, _skew(x[..., lag:] - x[..., :-lag])
 
 
+# The families that need only the standardised values, and what real data leads one to expect.
+FAMILIES = {"values": of_values, "changes": of_changes}
+
+
 def spectrum(x: np.ndarray) -> np.ndarray:
     taper = np.hanning(x.shape[2] + 2)[1:-1].astype(np.float32)
     return np.abs(fft.rfft((x - _mean(x)[..., None]) * taper)[..., 1:]) ** 2
