@@ -33,8 +33,12 @@ class Tests:
     overall: dict[str, tuple[float, float]]  # size and adjusted p
 
     @property
+    def p_values(self) -> np.ndarray:
+        return np.r_[self.named["p_adjusted"], [p for _, p in self.overall.values()]]
+
+    @property
     def p_value(self) -> float:
-        return min(self.named["p_adjusted"].min(), *(p for _, p in self.overall.values()))
+        return float(np.nanmin(self.p_values))
 
 
 class Comparison:

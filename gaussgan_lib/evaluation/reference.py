@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..series import Schema
 from . import findings as words
-from .comparison import Comparison
+from .comparison import Comparison, Tests
 from .drift import Drift
 from .finding import EVERY_CHANNEL, BlindSpot
 from .floor import ALPHA, TightFloor
@@ -16,6 +16,8 @@ from .gross import Gross
 from .groups import Grouped
 from .residuals import Scale
 from .shares import SHARES
+
+GONE = 0.3  # the adjusted p of a fault that has vanished, and not merely grown fainter
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,8 @@ class Reference:
         blind_spots = gross.blind_spots(sizes, self._schema)
         # Whatever is computed from a level that has wandered off looks wrong too.
         undone = self._drift.undone(samples, measures) if tests.p_value < ALPHA else None
-        if (
-            undone is not None
-            and (again := comparison.test(comparison.features(undone))).p_value >= ALPHA
-        ):
+        again = tests if undone is None else comparison.test(comparison.features(undone))
+        if undone is not None and _vanishes(tests, again):
             worst = self._worst(tests.named)
             tests, blind_spots = again, [*blind_spots, self._uncovered(worst)]
         elif blind_spots and tests.p_value >= ALPHA:
@@ -99,3 +99,8 @@ class Reference:
     def _uncovered(self, worst: pd.Series) -> BlindSpot:
         text = f"{worst['description']}, which drift could explain"
         return BlindSpot(worst["channel"], worst["aspect"], 0.5, text)
+
+
+def _vanishes(before: Tests, after: Tests) -> bool:
+    remaining = after.p_values[before.p_values < ALPHA]
+    return after.p_value >= ALPHA and bool((remaining >= GONE).all())
