@@ -125,7 +125,7 @@ class Plain:
         if not (is_dead := runs >= stuck).any():
             return None
         # Real outages and dry spells come in runs, so the worst group says how many may come.
-        usual = np.mean(real_runs >= stuck)
+        usual = float(np.mean(real_runs >= stuck))
         worst = np.max(np.bincount(group, real.mean(axis=1) > 0.5) / np.bincount(group))
         # What no real window did, a fresh one may do, unless none came near it.
         unseen = min(tail_chance(real_runs, stuck, STEEPEST) ** HEDGE, 1 / len(real))
