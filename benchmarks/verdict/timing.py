@@ -81,7 +81,7 @@ def wide(channels: int):
     """100 real windows and 100 samples of 168 steps, of simulated noise in related channels."""
     shocks = np.random.default_rng(0).standard_normal((2, 100, 168, channels))
     real, fake = lfilter([1], [1, -0.9], shocks + np.roll(shocks, 1, axis=3), axis=2)
-    return lambda: gg.evaluate(real, fake)
+    return lambda: gg.evaluate(gg.Split(real[:80], real[80:]), fake)
 
 
 CASES = {
