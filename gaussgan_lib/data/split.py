@@ -86,8 +86,7 @@ def require_split(data: Any) -> Split:
 
 def _apart_from(train: xr.DataArray, test: xr.DataArray) -> xr.DataArray:
     """The held-out side gives way, since a model may have been fitted on the other already."""
-    is_placed = "position" in train.coords and "position" in test.coords
-    if is_placed and train["position"].max() + train.sizes["time"] <= test["position"].min():
+    if _are_labelled_apart(train, test):
         return test
     shared = overlaps(test.values, train.values)
     if shared.mean() > 0.5:
@@ -99,6 +98,18 @@ def _apart_from(train: xr.DataArray, test: xr.DataArray) -> xr.DataArray:
         return test
     log.warning(f"{shared.sum():,} held-out windows overlap training ones, and are left out.")
     return test[~shared]
+
+
+def _are_labelled_apart(train: xr.DataArray, test: xr.DataArray) -> bool:
+    """Whether the sides are earlier and later steps of a record, or other subjects' records."""
+    if not all({"record", "position"} <= set(side.coords) for side in (train, test)):
+        return False
+    if train["position"].max() + train.sizes["time"] <= test["position"].min():
+        return True
+    return all(
+        name in train.coords and name in test.coords and not np.isin(test[name], train[name]).any()
+        for name in ("record", "group")
+    )
 
 
 def _with_groups(sequences: xr.DataArray, groups: Any, what: str) -> xr.DataArray:
