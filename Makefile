@@ -62,9 +62,9 @@ docs: $(INSTALLED)
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --no-compile $(if $(TORCH_INDEX),--extra-index-url "$(TORCH_INDEX)") \
+	.venv/bin/python -m pip install $(if $(TORCH_INDEX),--extra-index-url "$(TORCH_INDEX)") \
 		--constraint requirements.lock torch
-	.venv/bin/python -m pip install --no-compile --constraint requirements.lock --editable ".[test]"
+	.venv/bin/python -m pip install --constraint requirements.lock --editable ".[test]"
 	touch $@
 
 # Pins the newest of everything but torch, whose pin is changed by hand.

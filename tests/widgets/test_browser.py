@@ -47,7 +47,7 @@ def use(page, panel):
     """Move the first control of each kind, and see the figure change each time."""
     page.locator(f"{panel} img").first.scroll_into_view_if_needed()
     moves = {
-        "select": lambda control: control.select_option(index=1),
+        "select": choose_another,
         ".widget-toggle-button:not(.mod-active)": lambda control: control.click(),
         ".noUi-base": lambda control: control.click(position=near_the_right_end(control)),
     }
@@ -58,6 +58,10 @@ def use(page, panel):
     for kind, control in present.items():
         moves[kind](control)
         pixels = next_figure(page, panel, pixels)
+
+
+def choose_another(select):
+    select.select_option(index=0 if select.evaluate("it => it.selectedIndex") else 1)
 
 
 def near_the_right_end(slider):
