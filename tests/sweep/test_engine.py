@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 
 import dask
 import pandas as pd
@@ -107,7 +108,9 @@ def test_a_stopped_sweep_leaves_no_process_and_resumes(ending, toy_plan, tmp_pat
     )
     plan = toy_plan(range(3), workers=1)
     command = [sys.executable, "-m", "gaussgan_lib.cli", "sweep", str(plan)]
-    with psutil.Popen(command, start_new_session=True) as sweep:
+    # A shell's background jobs ignore Ctrl-C, and the sweep would inherit that.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(command, start_new_session=True, preexec_fn=heed_ctrl_c) as sweep:
         try:
             table = tmp_path / "plan" / "results.csv"
             wait_for(lambda: table.exists() and (tmp_path / "training").exists())
