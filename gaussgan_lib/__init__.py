@@ -27,6 +27,7 @@ _HOMES = {
     "spoil": "evaluation.defects",
     "generate": "generation",
     "evaluate": "report",
+    "Lesson": "lesson",
 }
 _MODULES = ("plots", "runs", "tables", "widgets")
 __all__ = [*_HOMES, *_MODULES]

@@ -19,7 +19,7 @@ LAYERS = [
     "experiments",
     "reproduction sweep",
     "plots",
-    "generation report runs tables widgets",
+    "generation lesson report runs tables widgets",
     "cli",
 ]
 LAYER_OF = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
