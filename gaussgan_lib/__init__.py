@@ -16,6 +16,7 @@ _HOMES = {
     "write": "data.write",
     "weather": "data.weather",
     "motion": "data.motion",
+    "benchmark": "data.benchmark",
     "diagnose": "stats.normality",
     "paired_tests": "stats.paired",
     "score": "metrics.scores",

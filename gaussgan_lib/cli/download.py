@@ -10,7 +10,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "names",
         nargs="+",
         metavar="NAME",
-        help="a site such as bergen, LAT,LON (after -- if it is negative), unimib or motionsense",
+        help="a site such as bergen, LAT,LON (after -- if it is negative), unimib, motionsense, "
+        "stocks, etth1 or energy",
     )
     parser.add_argument("--years", nargs=2, type=int, metavar=("FIRST", "LAST"))
     parser.add_argument(

@@ -1,4 +1,4 @@
-"""A data set as a plan names it: a file, a site, an archive, a simulator or a user's function."""
+"""A data set as a plan names it: a file, site, archive, benchmark, simulator or function."""
 
 import copy
 import inspect
@@ -9,8 +9,10 @@ from typing import Any, Self
 
 from ..errors import InputError, require_choice
 from ..source_code import import_named, names_code
+from .benchmark import BENCHMARKS, benchmark
 from .download import NAMES
 from .download.archives import ARCHIVES
+from .download.benchmarks import BENCHMARK_FILES, find_benchmark
 from .motion import motion
 from .read.files import find_files
 from .sites import SITES, as_point, find_site
@@ -44,6 +46,8 @@ class DataSet:
         source, name = options.pop("source"), options.pop("name", None)
         if names_code(source):
             return cls(_from_function, source, options, name or source)
+        if _word(source) in BENCHMARKS:
+            return cls(benchmark, source, options, name)
         if _word(source) in ARCHIVES or "activity" in options:
             return cls(motion, source, options, name)
         if source is None or _word(source) in NAMES or _point(source):
@@ -54,14 +58,17 @@ class DataSet:
     def needs_download(self) -> bool:
         if _word(self.source) in ARCHIVES:
             return not motion_path(_word(self.source)).exists()
+        if _word(self.source) in BENCHMARK_FILES:
+            return not find_benchmark(_word(self.source))
         is_site = _word(self.source) in SITES or _point(self.source)
         return bool(is_site) and not weather_path(find_site(self.source)[0]).exists()
 
     def load(self) -> Split:
         """The split, which is downloaded first if need be."""
-        if self.loader is motion:
+        if self.loader in (motion, benchmark):
+            known = list(inspect.signature(self.loader).parameters)[1:]
             for option in self.options:
-                require_choice("option", option, list(inspect.signature(motion).parameters)[1:])
+                require_choice("option", option, known)
         data = self.loader(self.source, **self.options)
         if self.name is None:
             return data

@@ -22,3 +22,7 @@ def weather_path(name: str) -> Path:
 
 def motion_path(name: str) -> Path:
     return data_folder() / "motion" / f"{name}.zip"
+
+
+def benchmark_path(name: str) -> Path:
+    return data_folder() / "benchmark" / f"{name}.csv"

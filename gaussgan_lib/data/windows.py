@@ -120,10 +120,10 @@ def choose_window(series: xr.DataArray, length: Any, stride: Any) -> tuple[int, 
     day = steps_a_day(step_of(series))
     if length is None:
         length = whole_length(series) or _usual_length(series, day)
-    _require_count("length", length)
+    require_count("length", length)
     if stride is None:
         stride = day if day and day <= length else max(1, length // 7)
-    _require_count("stride", stride)
+    require_count("stride", stride)
     return int(length), int(stride)
 
 
@@ -143,6 +143,6 @@ def _usual_length(series: xr.DataArray, day: int | None) -> int:
     return next((length for length in lengths if length <= room), lengths[-1])
 
 
-def _require_count(name: str, value: Any) -> None:
+def require_count(name: str, value: Any) -> None:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 0 < value < 2**31:
         raise InputError(f"The {name} must be a whole number of steps above 0, not {value!r}.")

@@ -5,9 +5,7 @@ from pathlib import Path
 from zipfile import is_zipfile
 
 from ..store import motion_path
-from .failures import DownloadError, downloading
-
-TIMEOUT = (8, 20)  # seconds to connect, and between two bytes
+from .failures import DownloadError, downloading, fetch
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,7 @@ def download_archive(name: str) -> Path:
     import pooch
 
     with downloading(path, f"the host of {archive.title}") as draft:
-        pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT, chunk_size=2**16)(
-            archive.url, str(draft), None
-        )
+        fetch(archive.url, draft)
         if not is_zipfile(draft) or archive.sha256 not in (None, pooch.file_hash(str(draft))):
             raise DownloadError(
                 f"What {archive.url} sent is not the {archive.title} archive. "

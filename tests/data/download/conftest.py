@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 import pytest
 
-from gaussgan_lib.data.download import archives, cds
+from gaussgan_lib.data.download import archives, benchmarks, cds
 
 OPEN_METEO = {
     "temperature_2m": 10,
@@ -31,7 +31,7 @@ class Services(BaseHTTPRequestHandler):
         fake, url = self.server, urlsplit(self.path)
         if url.path == "/meteo":
             self.open_meteo(dict(parse_qsl(url.query)))
-        elif url.path == "/file":
+        elif url.path.startswith("/file"):
             self.reply(200, fake.file, cut=fake.cut)
         elif url.path.endswith("/results") and fake.states[0] == "failed":
             self.reply(400, {"title": "The job has failed", "traceback": "Number queued requests"})
@@ -109,6 +109,9 @@ def point_at(monkeypatch, tmp_path):
         monkeypatch.setattr(cds, "PAUSE", 0.001)
         for name, archive in archives.ARCHIVES.items():
             monkeypatch.setitem(archives.ARCHIVES, name, replace(archive, url=f"{url}/file"))
+        for name, file in benchmarks.BENCHMARK_FILES.items():
+            address = f"{url}/file/{file.url.rpartition('/')[2]}"
+            monkeypatch.setitem(benchmarks.BENCHMARK_FILES, name, replace(file, url=address))
 
     return point
 

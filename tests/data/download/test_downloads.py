@@ -8,7 +8,7 @@ import pytest
 
 import gaussgan_lib as gg
 from gaussgan_lib.cli import main
-from gaussgan_lib.data.download import archives, cds, download, open_meteo
+from gaussgan_lib.data.download import cds, download, failures, open_meteo
 from gaussgan_lib.data.store import weather_path
 from gaussgan_lib.data.weather import load_weather
 
@@ -148,7 +148,7 @@ def test_the_settings_file_is_used(fake, monkeypatch, tmp_path):
     ("name", "provider"), [("bergen", "cds"), ("bergen", "open-meteo"), ("unimib", None)]
 )
 def test_offline_gives_advice(point_at, monkeypatch, stored, name, provider, listens):
-    for module in (cds, open_meteo, archives):
+    for module in (cds, open_meteo, failures):
         monkeypatch.setattr(module, "TIMEOUT", 0.02)
     monkeypatch.setattr(cds, "GREETING_TIMEOUT", 0.02)
     with socket.socket() as dead:
