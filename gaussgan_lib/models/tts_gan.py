@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import numpy as np
 import torch
 import xarray as xr
 from torch import Tensor, nn
@@ -56,7 +57,8 @@ class NoiseToSeries(TokenDecoder):
 class TTSGAN(NeuralGenerator):
     """TTS-GAN: a transformer that maps a short noise vector to a sequence.
 
-    `sample` gives the raw stage, with any dropout left on, as its authors do.
+    Any dropout is left on when sampling, as its authors do. `sample` gives the projected stage
+    where the data has bounds, as weather does, and otherwise the raw one.
     """
 
     name = "tts_gan"
@@ -68,6 +70,11 @@ class TTSGAN(NeuralGenerator):
     snapshots_kept = 12
     samples_in_training_mode = True
     config: Config
+
+    @property
+    def final_stage(self) -> str:
+        is_bounded = np.isfinite([self.constraints.lower, self.constraints.upper]).any()
+        return "projected" if is_bounded or self.schema.columns.orders else "raw"
 
     def build(self) -> nn.Module:
         c, shape = self.config, self.schema.shape

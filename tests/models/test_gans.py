@@ -194,9 +194,33 @@ def test_stages_taken_in_chunks_equal_those_of_the_whole(weather, monkeypatch):
 
 
 @pytest.mark.parametrize("name", GENERATORS)
-def test_projected_wind_speeds_are_never_negative(name, weather):
-    samples = fit(name, weather.train[:40, :24]).sample(200, stage="projected")
+def test_default_samples_of_weather_keep_its_bounds(name, weather):
+    model = fit(name, weather.train[:40, :24])
+    samples = model.sample(200)
     assert samples.sel(channel="wind_speed").min() >= 0
+    assert not model.constraints.violations(samples).any()
+
+
+def test_tts_gan_leaves_data_without_bounds_raw(train):
+    model = fit("tts_gan", train)
+    assert model.sample(5).identical(model.sample(5, stage="raw"))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("rcgan", {"epochs": 30}),
+        ("timegan", {"autoencoder_epochs": 10, "supervisor_epochs": 3, "epochs": 8}),
+    ],
+)
+def test_the_recurrent_baselines_learn_a_rhythm_and_a_link(name, settings):
+    rng = np.random.default_rng(0)
+    wave = np.sin(np.arange(8) * np.pi / 4) * rng.uniform(0.5, 1.5, (200, 1))
+    real = np.stack([wave, -wave], axis=2) + rng.normal(0, 0.05, (200, 8, 2))
+    model = fit(name, real, steps_per_epoch=10, width=16, most_tokens=2, rate=0.01, **settings)
+    raw = model.sample(200, stage="raw").values  # calibration would hide a failure
+    assert np.abs(raw.mean(axis=0) - real.mean(axis=0)).mean() < 0.7 * np.abs(real).mean()
+    assert np.corrcoef(raw.reshape(-1, 2).T)[0, 1] < -0.5
 
 
 def test_divergence_is_an_error_that_names_the_epoch(train):
