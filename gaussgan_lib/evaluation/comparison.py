@@ -101,9 +101,7 @@ class Comparison:
     def drift(self) -> pd.DataFrame | None:
         """The named tests of held-out against training data, if they find a difference."""
         later = self.real.held_out
-        train = Grouped(
-            later[~later], pd.factorize(self.real.group[~later])[0], later[~later], False
-        )
+        train = Grouped(later[~later], self.real.label[~later], later[~later], False)
         if train.count < 3:
             return None
         floor = Floor(train, self._scores[~later, : 2 * self._named], fresh=int(later.sum()))
@@ -119,8 +117,15 @@ class Comparison:
         threshold = -special.stdtrit(freedom, ALPHA * SHARES["named"] / len(gaps.gap) / 2)
         return int(factor[np.argmax(threshold * np.median(gaps.floor) / np.sqrt(factor) < gross)])
 
+    def arrow(self, raw: np.ndarray | None = None) -> np.ndarray:
+        """How far each sample, or else each real window, leans towards running backwards."""
+        return self._learned.along("arrow of time", None if raw is None else self._standard(raw))
+
+    def standardised(self, raw: np.ndarray) -> np.ndarray:
+        return (raw - self._centre) / self._spread
+
     def _standard(self, raw: np.ndarray) -> np.ndarray:
-        return ((raw - self._centre) / self._spread).clip(-CLIP, CLIP)
+        return self.standardised(raw).clip(-CLIP, CLIP)
 
     def _score(self, raw: np.ndarray) -> np.ndarray:
         """Each named summary, its distance from the real median, and the ends that it lies in."""

@@ -53,7 +53,7 @@ class Floor:
         self.sizes = np.bincount(real.group)
         self.count, self.held_out = len(rows), fresh or int(real.held_out.sum())
         self._freedom = max(1 / np.sum((self.sizes / self.count) ** 2) - 1, 1)
-        self._prior, self._prior_freedom = _prior(self._effect(scores)[0], self._freedom)
+        self._prior, self._prior_freedom = _prior(self.design_effect(scores)[0], self._freedom)
         self.freedom = self._freedom + self._prior_freedom
         self.inflation = 1.0
         if real.inferred:
@@ -78,7 +78,8 @@ class Floor:
         variance += alone * max(0, 1 / count - 1 / self.held_out)
         return Gaps(mean - real.mean(axis=0), MARGIN * np.sqrt(variance), self.freedom)
 
-    def _effect(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def design_effect(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """That of each score, unmoderated, and the score's variance between sequences."""
         centred = scores - scores.mean(axis=0)
         alone = np.mean(centred**2, axis=0) + 1e-12
         leverage = 1 - self.sizes / self.count
@@ -86,7 +87,7 @@ class Floor:
 
     def _variance(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Per sequence, with and without the design effect. Scores have an SD of about 1."""
-        effect, alone = self._effect(scores)
+        effect, alone = self.design_effect(scores)
         alone = np.maximum(alone, LEAST_VARIANCE)
         moderated = (self._freedom * effect + self._prior_freedom * self._prior) / self.freedom
         return alone * np.maximum(effect, moderated), alone

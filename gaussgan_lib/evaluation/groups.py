@@ -18,10 +18,15 @@ class Grouped:
     """Training and then held-out windows, each in time order."""
 
     values: np.ndarray
-    group: np.ndarray  # numbered from 0
+    label: np.ndarray  # of each window's group; the same in every cut of the real data
     held_out: np.ndarray
     inferred: bool  # whether the groups are our guess
     start: np.ndarray | None = None
+
+    @cached_property
+    def group(self) -> np.ndarray:
+        """The groups, numbered from 0 in the order in which they come."""
+        return pd.factorize(self.label)[0]
 
     @property
     def count(self) -> int:
@@ -38,7 +43,7 @@ class Grouped:
         return replace(
             self,
             values=self.values[rows],
-            group=pd.factorize(self.group[rows])[0],
+            label=self.label[rows],
             held_out=self.held_out[rows],
             start=None if self.start is None else self.start[rows],
         )
@@ -64,7 +69,7 @@ class Real:
         self.group = pd.factorize(labels, use_na_sentinel=False)[0]
         self.grouped = Grouped(
             np.concatenate([side.values[side.separate] for side in sides]),
-            pd.factorize(self.group[self.rows])[0],
+            self.group[self.rows],
             self.held_out[self.rows],
             inferred,
             None if start is None else start[self.rows],
@@ -86,7 +91,7 @@ class Real:
         window, time = self.tape.window[starts], self.tape.time
         return Grouped(
             self.tape.cut(starts, self.train.length),
-            pd.factorize(self.group[window])[0],
+            self.group[window],
             self.held_out[window],
             self.grouped.inferred,
             None if time is None else time[starts],

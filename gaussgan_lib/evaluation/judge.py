@@ -14,6 +14,7 @@ from . import findings as words
 from .copies import CopyFinder
 from .dated import SEASON, Dated
 from .dated.windows import season_of_windows
+from .distance import Distance
 from .finding import BlindSpot, Finding
 from .floor import ALPHA, walk_variance
 from .groups import Grouped, Real
@@ -52,9 +53,8 @@ class Judge:
         notes = scale_mismatch(self.real.grouped.values, samples.values, self.schema.channels)
         if lack := self.shortage or _too_few(samples):
             blind_spots = [BlindSpot(name, "all", 0, lack) for name in self.schema.channels]
-            return _verdict(
-                self._plain_checks(samples, uncut), blind_spots, [*notes, lack], explain=False
-            )
+            tables, distance = self._plain_checks(samples, uncut), self._of_repeats(samples)
+            return _verdict(tables, blind_spots, [*notes, lack], distance, explain=False)
 
         with ThreadPoolExecutor(1) as second_core:  # it is mostly NumPy, which lets both run
             plain = second_core.submit(self._plain_checks, samples, uncut)
@@ -73,7 +73,7 @@ class Judge:
                 f"No groups were given, so {reference.real.count} blocks were inferred. "
                 "If the data has subjects, name them in gg.Split."
             )
-        return _verdict(tables, blind_spots, notes + reference.drift_note)
+        return _verdict(tables, blind_spots, notes + reference.drift_note, outcome.distance)
 
     @property
     def latest(self) -> Reference | None:
@@ -100,6 +100,13 @@ class Judge:
             self._references[starts, seasons] = Reference(real, self.scale, self.schema)
         return self._references[starts, seasons]
 
+    def _of_repeats(self, samples: Placed) -> Distance | None:
+        """A collapsed generator draws a few windows again and again, and must be ranked too."""
+        repeats_whole = samples.places == len(samples.separate)
+        if self.shortage or len(samples.values) < FEWEST_SAMPLES or not repeats_whole:
+            return None
+        return self._reference(samples).distance(samples.values)
+
     def _against_the_calendar(self, samples: Placed) -> tuple[list[Finding], list[BlindSpot]]:
         findings: list[Finding] = []
         hidden: list[BlindSpot] = []
@@ -118,8 +125,7 @@ class Judge:
         """The faults that need no floor, so that a few samples and little real data are enough."""
         if samples.length < SHORTEST_CHECKED:
             return [words.tabled([], 1)]
-        places = len(np.unique(np.column_stack([samples.record, samples.position]), axis=0))
-        independent = len(samples.separate) / places
+        independent = len(samples.separate) / samples.places
         return [
             words.tabled(self._plain(samples.values, independent, uncut), SHARES["plain"] / 2),
             words.tabled(
@@ -203,7 +209,11 @@ def _too_few(samples: Placed) -> str:
 
 
 def _verdict(
-    tables: list[pd.DataFrame], blind_spots: list[BlindSpot], notes: list[str], explain: bool = True
+    tables: list[pd.DataFrame],
+    blind_spots: list[BlindSpot],
+    notes: list[str],
+    distance: Distance | None,
+    explain: bool = True,
 ) -> Verdict:
     findings = words.ranked(pd.concat([table for table in tables if len(table)] or tables))
     findings["p_adjusted"] = findings["p_adjusted"].fillna(1)  # so that none hides the others
@@ -228,4 +238,4 @@ def _verdict(
     told = spots if verdict == "inconclusive" and explain else spots[is_new & (spots["gap"] > 1)]
     notes = [*notes, *(f"Undecided: {text}." for text in told["description"][:MOST_NOTED])]
     evidence = faults["evidence"].dropna().to_dict()
-    return Verdict(verdict, p_value, findings[words.COLUMNS], spots, notes, evidence)
+    return Verdict(verdict, p_value, findings[words.COLUMNS], spots, notes, evidence, distance)

@@ -66,6 +66,19 @@ class Learned:
             for k, name in enumerate(self._names)
         }
 
+    def along(self, loss: str, features: np.ndarray | None) -> np.ndarray:
+        """How far each sample, or else each real window, lies along one loss, in real SDs."""
+        column = self._names.index(loss)
+        scores = real = self._scores[:, column]
+        if features is not None:
+            scores, folds = np.empty(len(features)), len(self._folds)
+            for k, (mean, factor) in enumerate(self._folds):
+                # Carrying the one direction back is far cheaper than whitening every sample.
+                white = self._directions[k][column - 1]
+                axis = linalg.solve_triangular(factor, white, "T", lower=True, check_finite=False)
+                scores[k::folds] = (features[k::folds, self._used] - mean) @ axis
+        return (scores - np.median(real)) / (real.std() + 1e-6)
+
     def _whiten(self, features: np.ndarray, fold: int) -> np.ndarray:
         mean, factor = self._folds[fold]
         centred = (features - mean).T

@@ -112,6 +112,11 @@ class Placed:
         return order[::skip]
 
     @cached_property
+    def places(self) -> int:
+        """How many windows there are, if those that repeat another whole count once."""
+        return len(np.unique(np.column_stack([self.record, self.position]), axis=0))
+
+    @cached_property
     def tape(self) -> Tape | None:
         """None unless windows run on into each other, and agree where they overlap."""
         order, advance = self._advances

@@ -9,6 +9,7 @@ import pandas as pd
 from ..series import Schema
 from . import findings as words
 from .comparison import Comparison, Tests
+from .distance import Distance, Yardstick
 from .drift import Drift
 from .finding import EVERY_CHANNEL, BlindSpot
 from .floor import ALPHA, TightFloor
@@ -24,13 +25,14 @@ GONE = 0.3  # the adjusted p of a fault that has vanished, and not merely grown 
 class Outcome:
     findings: pd.DataFrame
     blind_spots: list[BlindSpot]
+    distance: Distance
 
 
 class Reference:
     def __init__(self, real: Grouped, scale: Scale, schema: Schema) -> None:
         self.real, self._scale, self._schema = real, scale, schema
         self.comparison, self.gross = Comparison(real), Gross(real, scale)
-        self._drift = Drift(real, self.gross, scale)
+        self._drift, self._yardstick = Drift(real, self.gross, scale), Yardstick(self.comparison)
 
     def __call__(self, samples: np.ndarray) -> Outcome:
         """Of samples that share no step."""
@@ -60,7 +62,11 @@ class Reference:
             words.describe(tests, self._schema, self._scale.sd),
             words.tabled(gross.findings(sizes, self._schema), SHARES["gross"]),
         ]
-        return Outcome(pd.concat(tables), blind_spots)
+        return Outcome(pd.concat(tables), blind_spots, self._yardstick(features))
+
+    def distance(self, samples: np.ndarray) -> Distance:
+        """That of `__call__`, without the tests."""
+        return self._yardstick(self.comparison.features(samples))
 
     @cached_property
     def drift_note(self) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from .distance import Distance
 from .finding import Curves, Example
 from .findings import varied
 from .floor import ALPHA
@@ -21,6 +22,7 @@ class Verdict:
     """`p_value` is the smallest adjusted p of all `findings`, or 1 if nothing could be tested.
 
     `evidence` has, by row of `findings`, what a picture needs beyond the two sets of windows.
+    `estimate` is the distance with its uncertainty, or None if the data gives no floor.
     """
 
     verdict: str
@@ -29,6 +31,23 @@ class Verdict:
     blind_spots: pd.DataFrame
     notes: list[str]
     evidence: dict[int, Example | Curves]
+    estimate: Distance | None
+
+    @property
+    def distance(self) -> float:
+        """How far off the samples lie: about 1 for fresh real data, and NaN without a floor."""
+        return self.estimate.value if self.estimate else float("nan")
+
+    @property
+    def distance_line(self) -> str:
+        """The distance and its interval, in words."""
+        if not self.estimate:
+            return "No distance can be given."
+        low, high = self.estimate.interval
+        return (
+            f"The distance is {self.distance:.2f} ({low:.2f} to {high:.2f}), "
+            "where fresh real data has about 1."
+        )
 
     @property
     def faults(self) -> pd.DataFrame:
@@ -48,7 +67,8 @@ class Verdict:
 
     def __repr__(self) -> str:
         shown = varied(self.faults, 5)
-        lines = [self.headline, *self.notes, *(f"- {text}" for text in shown["description"])]
+        lines = [self.headline, self.distance_line, *self.notes]
+        lines += [f"- {text}" for text in shown["description"]]
         if more := len(self.faults) - len(shown):
             lines.append(f"  and {more} more in the findings")
         if len(shown):

@@ -31,6 +31,9 @@ class Report(Verdict):
     Attributes:
         verdict: `"consistent"`, `"different"`, `"copied"` or `"inconclusive"`.
         p_value: The smallest adjusted p of all findings, or 1 if nothing could be tested.
+        distance: How far the samples lie from the real data, by which `compare` ranks them. It is
+            about 1 for fresh real data, grows with the fault, and is NaN if there is too little
+            data for a floor. Copies lie near, so read the verdict too.
         findings: A DataFrame with a row for every test, worst first: `channel`, `aspect`, `size`
             (the gap over its floor), `p_adjusted`, `description`, `family`, the `kind` of fault,
             its likely `cause`, and for a pair of channels the `other`.
@@ -81,6 +84,8 @@ class Report(Verdict):
             "samples": self.count,
             "verdict": self.verdict,
             "p_value": self.p_value,
+            "distance": self.distance if self.estimate else None,
+            "distance_interval": self.estimate.interval if self.estimate else None,
             "notes": self.notes,
             "blind_spots": self.blind_spots.to_dict("records"),
             "metrics_channel": self.metrics.channel,
@@ -125,6 +130,7 @@ def _render(template: str, report: Report, rows: int, **more: Any) -> str:
     said = [
         "floor adjusted p",
         report.headline,
+        report.distance_line,
         report.subject,
         *report.notes,
         *shown["description"],

@@ -57,6 +57,8 @@ def test_saves_strict_json(report, tmp_path):
     assert (saved["format"], saved["verdict"], saved["p_value"]) == (1, "different", report.p_value)
     assert saved["findings"][0] == report.findings.iloc[0].to_dict()
     assert len(saved["sensitivity"]) == 9
+    low, high = saved["distance_interval"]
+    assert 1 < low < saved["distance"] == report.distance < high
     with pytest.raises(gg.InputError, match="report format"):
         report.save(tmp_path / "report.pdf")
 
@@ -84,6 +86,7 @@ def test_the_notebook_view_opens_with_the_top_faults_and_explains_its_words(repo
     html = report._repr_html_()
     assert html.count("<figure") == 3 and html.index("<figure") < html.index("<table")
     assert f"Likely cause: {escape(report.findings['cause'][0])}" in html
+    assert f"The distance is {report.distance:.2f}" in html and "<b>distance</b>" in html
     assert "<b>cycles</b>" in html and "<b>spells</b>" not in html
 
 
@@ -110,7 +113,8 @@ def test_a_copy_is_drawn_beside_the_window_that_it_copies(pair):
 
 def test_an_inconclusive_report_still_has_its_page(pair):
     report = gg.evaluate(pair[0], pair[1][:3])
-    assert json.loads(report.to_json())["verdict"] == "inconclusive"
+    saved = json.loads(report.to_json())
+    assert saved["verdict"] == "inconclusive" and saved["distance"] is None
     assert "10 are needed" in report.to_html()
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from ..floor import MARGIN, Floor, Gaps
 from ..groups import Grouped
@@ -127,7 +126,7 @@ class Calendar:
             present = np.sqrt(ours * np.minimum(ours, theirs))[usable]
             real = np.nan_to_num(real - mean_of(real))[:, usable] / present
             spread = np.maximum(real.std(axis=0), LEAST_SPREAD)
-            groups = Grouped(real, pd.factorize(self._group[rows])[0], rows[rows], inferred=False)
+            groups = Grouped(real, self._group[rows], rows[rows], inferred=False)
             floor = Floor(groups, real / spread, fresh=min(len(periods), len(real)))
             found = floor.gaps(real / spread, np.zeros(1), len(periods))
             floors[usable], freedom = found.floor * spread, found.freedom
