@@ -26,6 +26,7 @@ _HOMES = {
     "fit": "models.registry",
     "load": "models.registry",
     "spoil": "evaluation.defects",
+    "standard_scores": "standard",
     "generate": "generation",
     "evaluate": "report",
     "Lesson": "lesson",

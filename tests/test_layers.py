@@ -16,7 +16,7 @@ LAYERS = [
     "data stats",
     "metrics postprocess nn",
     "models evaluation",
-    "experiments",
+    "experiments standard",
     "reproduction sweep",
     "plots",
     "generation lesson report runs tables widgets",
@@ -67,7 +67,7 @@ def test_no_import_runs_upwards_and_torch_stays_with_the_networks(imports):
         for module, names in imports.items()
         for name in names
         if LAYER_OF[room(name) or "errors"] > LAYER_OF[room(module)]
-        or (name == "torch" and room(module) not in ("nn", "models"))
+        or (name == "torch" and room(module) not in ("nn", "models", "standard"))
         or {room(module), room(name)} == {"sweep", "reproduction"}
         or (room(module) in ("experiments", "sweep") and room(name) == "papers")
         or {room(module), room(name)} == {"evaluation", "models"}
