@@ -80,6 +80,11 @@ def apart(record: np.ndarray, position: np.ndarray, length: int) -> np.ndarray:
     return np.array(kept, int)
 
 
+def step_codes(values: np.ndarray) -> np.ndarray:
+    """A hash of each step, which is the same in every window that holds the step."""
+    return _hashes(values, 1, by_shape=_is_rescaled(values))
+
+
 def _hashes(values: np.ndarray, steps: int, by_shape: bool) -> np.ndarray:
     """A hash of each run of `steps` rows. That of a shape ignores each window's level and scale."""
     parts = []

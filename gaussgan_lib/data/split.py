@@ -13,6 +13,7 @@ from .layout import calendar_of
 from .overlap import overlaps
 from .read import read
 from .steps import DAY, is_dated, later, on_grid, sparse_channels
+from .stitching import time_order
 from .windows import choose_window, cut, cut_each
 
 LONG_RECORD = np.timedelta64(5 * 365 - 31, "D")  # five years, less a ragged start or end
@@ -92,7 +93,7 @@ def _apart_from(train: xr.DataArray, test: xr.DataArray) -> xr.DataArray:
     if shared.mean() > 0.5:
         raise InputError(
             "Most held-out windows overlap training ones, as when windows of one record are split "
-            "at random. Split the record first and then cut it, as gg.split(record) does."
+            "at random. Give gg.split the record, or all its windows together."
         )
     if not shared.any():
         return test
@@ -134,7 +135,8 @@ def split(
     Held out is the last fifth of the subjects where there are any, else of the sequences. Of one
     record it is the last two calendar years of five or more, else the last fifth, behind a gap of
     one window. Weekly or monthly data, whose two years hold under five windows, also gives its last
-    fifth. Windows that touch a gap are dropped and counted.
+    fifth. Windows that touch a gap are dropped and counted. Shuffled windows that overlap are first
+    put back in their order of time.
 
     Args:
         data: What `read` returns, or anything that it takes, with its `options`.
@@ -205,31 +207,43 @@ def _split_record(record: xr.DataArray, length: int, stride: int) -> list[xr.Dat
 
 
 def _split_sequences(sequences: xr.DataArray, length: int, stride: int) -> list[xr.DataArray]:
+    if "group" in sequences.coords and len(pd.unique(sequences["group"].values)) > 1:
+        return _by_group(sequences, length, stride)
+    train, test = _by_group(_in_blocks(sequences), length, stride)
+    if not len(train):
+        return [train, test]
+    shared = overlaps(train.values, test.values)
+    # In their order of time, sequences overlap the held-out ones only where the two parts meet.
+    if shared[: len(shared) // 2].any() and np.isfinite(sequences.values).all():
+        train, test = _by_group(_in_blocks(sequences[time_order(sequences.values)]), length, stride)
+        shared = overlaps(train.values, test.values)
+        shared[-length:] = True  # any that could reach the held-out ones by a step or two
+    if shared.mean() > 0.5:
+        raise InputError(
+            "Most of these sequences overlap the held-out ones, as shuffled windows of one record "
+            "do, and they cannot be put apart. Give the record itself, or more of its windows."
+        )
+    if shared.any():  # their neighbours go too, which leaves a gap and no sliver of overlap
+        shared = overlaps(train.values, train.values[shared]) | shared
+    elif "id" not in sequences.coords and len(train) > 1:
+        shared[-1] = True  # in case the sequences follow each other in time
+    return [train[~shared] if shared.any() else train, test]
+
+
+def _in_blocks(sequences: xr.DataArray) -> xr.DataArray:
+    """Neighbours in an array are often alike, so they are grouped in blocks."""
     count = len(sequences)
-    has_subjects = "group" in sequences.coords and len(pd.unique(sequences["group"].values)) > 1
-    if not has_subjects:
-        # Neighbours in an array are often alike, so they are grouped in blocks.
-        named = "id" in sequences.coords and count <= MOST_NAMED_GROUPS
-        blocks = MOST_NAMED_GROUPS if "id" in sequences.coords else BLOCKS
-        labels = sequences["id"].values if named else np.arange(count) * blocks // count
-        sequences = sequences.assign_coords(group=("sequence", labels))
+    named = "id" in sequences.coords and count <= MOST_NAMED_GROUPS
+    blocks = MOST_NAMED_GROUPS if "id" in sequences.coords else BLOCKS
+    labels = sequences["id"].values if named else np.arange(count) * blocks // count
+    return sequences.assign_coords(group=("sequence", labels))
+
+
+def _by_group(sequences: xr.DataArray, length: int, stride: int) -> list[xr.DataArray]:
     windows = cut_each(sequences, length, stride)
     order, names = pd.factorize(windows["group"].values)
     held_out = order >= len(names) - max(1, round(len(names) / 5))
-    train, test = windows[~held_out], windows[held_out].assign_attrs(dropped=0)
-    if not has_subjects and len(train):
-        shared = overlaps(train.values, test.values)
-        if shared.mean() > 0.5:
-            raise InputError(
-                "Most of these sequences overlap the held-out ones, as shuffled windows of one "
-                "record do. Give the record itself, or the windows in their order of time."
-            )
-        if shared.any():  # their neighbours go too, which leaves a gap and no sliver of overlap
-            shared = overlaps(train.values, train.values[shared]) | shared
-        elif "id" not in sequences.coords and len(train) > 1:
-            shared[-1] = True  # in case the sequences follow each other in time
-        train = train[~shared] if shared.any() else train
-    return [train, test]
+    return [windows[~held_out], windows[held_out].assign_attrs(dropped=0)]
 
 
 def _why_empty(series: xr.DataArray, part: xr.DataArray, name: str, stride: int) -> str:

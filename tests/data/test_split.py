@@ -60,8 +60,10 @@ def test_windows_cut_beforehand_do_not_leak():
     data = gg.split(windows)
     assert len(data.train) > 700
     assert data.train.max() < data.test.min()
-    with pytest.raises(gg.InputError, match="shuffled windows"):
-        gg.split(np.random.default_rng(0).permutation(windows))
+    shuffled = gg.split(np.random.default_rng(0).permutation(windows))
+    assert shuffled.test.equals(data.test) and shuffled.train[:700].equals(data.train[:700])
+    with pytest.raises(gg.InputError, match="cannot be put apart"):
+        gg.split(np.random.default_rng(0).permutation(windows[:30]))
 
 
 @pytest.mark.parametrize(

@@ -114,8 +114,9 @@ def _read_files(paths: list[Path], options: Options) -> xr.DataArray:
 
 
 def _checked(options: dict[str, Any]) -> Options:
+    known = [it.name for it in fields(Options) if it.name not in ("strict", "real_channels")]
     for name in options:
-        require_choice("option", name, [it.name for it in fields(Options) if it.name != "strict"])
+        require_choice("option", name, known)
     options = {name: value for name, value in options.items() if value is not None}
     if isinstance(options.get("axes"), str):
         options["axes"] = options["axes"].replace(",", " ").split()
@@ -142,6 +143,7 @@ def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
         dayfirst=dayfirst if options.dayfirst is None else options.dayfirst,
         missing=options.missing or [],
         strict=False,
+        real_channels=like.sizes["channel"],
     )
 
 

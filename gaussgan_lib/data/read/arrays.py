@@ -12,9 +12,11 @@ from ...errors import InputError
 from ...series import DIMS, labelled, padded, to_numpy, unnamed_channels
 from ..layout import Layout
 from ..limits import require_size
+from ..overlap import overlaps
 from .options import Options
 
 FEWEST_STEPS_IN_A_ROW = 12
+PROBED_VALUES, PROBE_EVERY = 2_000_000, 20
 
 
 def read_npy(path: Path, options: Options) -> xr.DataArray:
@@ -46,7 +48,7 @@ def from_array(array: Any, options: Options) -> xr.DataArray:
         raise InputError(f"The array is empty: its shape is {shape}.")
     if len(shape) > 3:
         shape = tuple(size for size in shape if size > 1)
-    axes = _axes(shape, options)
+    axes = _evident_axes(array, shape, options) or _axes(shape, options)
     channels = dict(zip(axes, shape, strict=True)).get("channel", 1)
     require_size(int(np.prod(shape)) // channels, channels)
     values = np.array(array, np.float64) if isinstance(array, np.memmap) else to_numpy(array)
@@ -77,6 +79,27 @@ def _changes_along_rows(values: np.ndarray) -> bool:
     sample = np.nan_to_num(values[:1000], posinf=0, neginf=0)
     beside, below = (np.abs(np.diff(sample, axis=axis)).mean() for axis in (1, 0))
     return bool(2 * beside < below)
+
+
+def _evident_axes(array: Any, shape: tuple[int, ...], options: Options) -> list[str] | None:
+    """Windows that overlap slide along time, and synthetic ones have the real data's channels."""
+    if options.axes is not None or len(shape) != 3 or shape[2] < FEWEST_STEPS_IN_A_ROW:
+        return None
+    if not options.strict and shape[2] == options.real_channels != shape[1]:
+        return list(DIMS)
+    count = PROBED_VALUES // (shape[1] * shape[2])
+    if min(count, shape[0]) <= PROBE_EVERY:
+        return None
+    some = to_numpy(array[:count]).reshape(-1, *shape[1:])
+    along_rows, along_columns = _slide(some), _slide(some.transpose(0, 2, 1))
+    if along_rows == along_columns:
+        return None
+    return list(DIMS) if along_rows else ["sequence", "channel", "time"]
+
+
+def _slide(windows: np.ndarray) -> bool:
+    is_probe = np.arange(len(windows)) % PROBE_EVERY == 0
+    return bool(overlaps(windows[is_probe], windows[~is_probe]).mean() > 0.5)
 
 
 def _axes(shape: tuple[int, ...], options: Options) -> list[str]:

@@ -35,6 +35,7 @@ class Options:
     variable: str | None = None
     point: Any = None
     strict: bool = True
+    real_channels: int | None = None
 
     def find(self, name: str | None, headers: Iterable[str], what: str = "column") -> str | None:
         """The header that the caller means by `name`, in whatever letter case."""
