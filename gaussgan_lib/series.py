@@ -20,6 +20,7 @@ from .units import require_same_units
 
 DIMS = ("sequence", "time", "channel")
 EPOCH = np.datetime64("1970-01-01", "us")
+PLACING = ("sequence", "id", "group", "record", "position", "start")  # which sequence is which
 UNNAMED = "user data"
 JITTER = 0.05  # how far from a step two stamps may be and still count as neighbours
 
@@ -76,6 +77,16 @@ def seconds_of(series: xr.DataArray) -> np.ndarray | None:
 
 def has_starts(sequences: xr.DataArray) -> bool:
     return "start" in sequences.coords and sequences["start"].dtype.kind == "M"
+
+
+def fixed_labels(sequences: xr.DataArray) -> dict[str, np.ndarray]:
+    """The user's own coordinates along `sequence`, such as an activity, as numbers or text."""
+    labels = {
+        str(name): it.values
+        for name, it in sequences.coords.items()
+        if it.dims == ("sequence",) and name not in PLACING and it.dtype.kind not in "Mm"
+    }
+    return {name: it.astype(str) if it.dtype.kind == "O" else it for name, it in labels.items()}
 
 
 def to_seconds(time: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from gaussgan_lib.variables import VARIABLES
 MODULES = ("plots", "widgets", "runs", "tables")
 # Models also have public hooks, which only their subclasses need.
 MODEL_CALLS = (
-    *("save", "sample", "final_stage", "calibration", "simulate"),
+    *("save", "sample", "sample_whole", "final_stage", "calibration", "simulate"),
     *("transform", "score", "history", "saved_epochs", "at", "best_epoch"),
 )
 # What the lessons and the manual import from deeper in the package.

@@ -39,6 +39,7 @@ def test_a_wrong_value_is_told_what_would_do(name, value, wanted):
         changed(Config(), {name: value}, "setting")
 
 
-def test_a_fit_needs_no_balancing(motion):
-    options = {"profile": "smoke", "progress": False, "balancing_rounds": 0}
-    assert np.isfinite(gg.fit("autoregressive", motion.train[:16], **options).sample(2)).all()
+@pytest.mark.parametrize("name", ["depth", "mixed_precision"])
+def test_a_setting_that_no_longer_applies_is_refused_by_name(name, motion):
+    with pytest.raises(gg.InputError, match=name):
+        gg.fit("autoregressive", motion.train, **{name: 1})

@@ -18,11 +18,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--start", metavar="DATE", help="default: where the real record ends")
     parser.add_argument("--end", metavar="DATE", help="included; default: as long as the real one")
     parser.add_argument("--count", type=int, metavar="N", help="write N windows, not one series")
+    parser.add_argument("--given", metavar="FILE", help="dated columns that are known in advance")
+    parser.add_argument(
+        "--no-verdict", dest="verdict", action="store_false", help="do not judge the output"
+    )
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
     parser.add_argument("--profile", choices=["smoke", "laptop", "paper"], help="default: laptop")
     parser.add_argument("--device", help="cpu, cuda or cuda:1 (default: a GPU if one can be used)")
     inputs.add_arguments(parser)
-    parser.epilog = "The model never sees the held-out part, by which `evaluate` judges its output."
+    parser.epilog = "The model never sees the held-out part, by which its output is judged."
 
 
 def run(args: Namespace) -> int:

@@ -39,6 +39,7 @@ class Layout:
     step: float = 1  # between two rows of a "number" column
     id: str | None = None
     group: str | None = None
+    fixed: list[str] = field(default_factory=list)  # columns of text that is fixed in a sequence
     separator: str = ","
     decimal: str = "."
     units_row: bool = False

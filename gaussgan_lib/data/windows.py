@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import InputError
-from ..series import channels_of, labelled, restarted, step_of, units_of, with_step
+from ..series import channels_of, fixed_labels, labelled, restarted, step_of, units_of, with_step
 from .layout import calendar_of
 from .limits import require_size
 from .steps import is_dated, later, on_grid, steps_a_day, steps_since_midnight
@@ -65,13 +65,30 @@ def cut_each(sequences: xr.DataArray, length: int, stride: int) -> xr.DataArray:
     # Sequences that were cut from a record before keep their place in it.
     own = {
         name: sequences[name].values[number]
-        for name in ("record", "position", "group")
+        for name in ("record", "position", "group", *fixed_labels(sequences))
         if name in sequences.coords and sequences[name].dims == ("sequence",)
     }
     coords = {"record": number, **own, "position": offset + own.get("position", 0)}
     if start is not None and step:
         coords["start"] = later(start[number], offset, step, calendar_of(sequences))
     return windows.assign_coords({name: ("sequence", values) for name, values in coords.items()})
+
+
+def training_part(series: xr.DataArray, train: xr.DataArray) -> xr.DataArray | None:
+    """Of what `train` was cut from, all that lies among its windows, gaps included."""
+    is_source = isinstance(series, xr.DataArray) and "channel" in series.coords
+    if not (is_source and channels_of(series) == channels_of(train) and "record" in train.coords):
+        raise InputError("`whole` must be what gg.read gave, and `train` the .train of its split.")
+    if series.ndim == 2:
+        position, starts = on_grid(series)["position"].values, train["position"].values
+        return series[(position >= starts.min()) & (position < starts.max() + train.sizes["time"])]
+    if "record" in series.coords or len(series) == 1:
+        return None  # `record` and `position` then count in something else
+    number = np.arange(len(series))
+    kept = (number >= train["record"].values.min()) & (number <= train["record"].values.max())
+    if "group" in series.coords and len(np.unique(series["group"])) > 1:
+        kept &= np.isin(series["group"], train["group"])
+    return series[kept]
 
 
 def _starts(sequences: xr.DataArray) -> np.ndarray | None:

@@ -34,6 +34,7 @@ class Training:
     checkpoint: str | Path | None = None
     monitor: Any = None
     given: Any = None
+    whole: xr.DataArray | None = None  # the training part before it was cut, with its gaps
 
 
 class Model(ABC):
@@ -44,6 +45,7 @@ class Model(ABC):
     fewest_sequences: ClassVar[int] = 8
     takes_monitor: ClassVar[bool] = False
     takes_given: ClassVar[bool] = False
+    takes_whole: ClassVar[bool] = False
     can_be_saved: ClassVar[bool] = True
 
     def __init__(self, config: Any, schema: Schema, seed: int, profile: str) -> None:
@@ -58,6 +60,11 @@ class Model(ABC):
     @classmethod
     def defaults(cls, profile: str) -> dict[str, Any]:
         return asdict(cls.profiles[profile])
+
+    @classmethod
+    def stored_class(cls, state: Arrays) -> type["Model"]:
+        """The class that restores a model file's arrays."""
+        return cls
 
     @classmethod
     def stored_config(cls, values: dict[str, Any]) -> Any:
@@ -123,6 +130,10 @@ class Generator(Model):
         """`generate` for a user's seed. A model that `takes_given` overrides it."""
         return self.generate(count, np.random.default_rng(seed))
 
+    def labels(self, count: int, seed: int, given: Any = None) -> dict[str, Any]:
+        """The coordinates along `sequence` that go with `draw`."""
+        return {}
+
     @property
     def final_stage(self) -> str:
         """The stage that the model's recipe ends with, which `sample` gives by default."""
@@ -161,7 +172,8 @@ class Generator(Model):
             stage: "raw" as generated, "calibrated" to the training data's marginals, or also
                 "projected" onto the constraints. By default `final_stage`. A GAN's raw values
                 can be impossible ones, such as negative speeds.
-            given: What to condition on, for a user's class whose `sample` takes it.
+            given: For "autoregressive", what is fixed within a sequence, as in
+                `{"activity": "Jogging"}`. For a user's class, whatever its `sample` takes.
 
         Returns:
             A (sequence, time, channel) `DataArray`.
@@ -179,7 +191,8 @@ class Generator(Model):
                 values[rows] = self.calibration(values[rows])
                 if stage == "projected":
                     values[rows] = self.constraints.project(values[rows])
-        return self.schema.match(self._labelled(values), "generated data")
+        samples = self._labelled(values).assign_coords(self.labels(int(count), int(seed), given))
+        return self.schema.match(samples, "generated data")
 
     def _labelled(self, values: np.ndarray) -> xr.DataArray:
         return self.schema.label(values, f"{self.name} fitted on {self.schema.source}")

@@ -54,7 +54,7 @@ class BlockBootstrap(Simulator):
         return self._blocks(rng.choice(aligned, count))
 
     def run(
-        self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
+        self, seconds: np.ndarray, members: int, history: Any, given: Any, rng: np.random.Generator
     ) -> np.ndarray:
         """Blocks of the same time of day, weekday and season, end to end."""
         self.refuse_history(history)

@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from ..data.windows import training_part
 from ..errors import InputError, require_choice
 from ..series import Schema, as_sequences
 from ..source_code import import_named
@@ -59,6 +60,7 @@ def fit(
     checkpoint: str | Path | None = None,
     monitor: Any = None,
     given: Any = None,
+    whole: Any = None,
     **settings: Any,
 ) -> Any:
     """Fit a model to training sequences.
@@ -79,7 +81,10 @@ def fit(
             a crash. "seasonal_gaussian" and "block_bootstrap" train none, and write no file.
         monitor: A fitted Gaussian GAN, whose S for the samples goes into `model.history`.
             Only "tts_gan", "statd2gan", "rcgan" and "timegan" take one.
-        given: What to condition on, for a class of your own whose `fit` and `sample` take it.
+        given: For "autoregressive", the names of the channels that will be known in advance. For a
+            class of your own, whatever its `fit` and `sample` take.
+        whole: What `gg.read` gave, and `train` was cut from. "autoregressive" then learns from the
+            training part's gaps and whole sequences too. The held-out part is never used.
         settings: Fields of the profile's config to change, such as `arm` or `epochs`, or the
             arguments of your class.
 
@@ -101,7 +106,8 @@ def fit(
     if monitor is not None:
         _require_monitor(monitor, cls)
     model = cls(config, Schema.of(train), int(seed), profile)
-    model.learn(train, Training(device, progress, checkpoint, monitor, given))
+    whole = training_part(whole, train) if whole is not None and cls.takes_whole else None
+    model.learn(train, Training(device, progress, checkpoint, monitor, given, whole))
     model.finish(train)
     return model
 
@@ -141,6 +147,7 @@ def load(path: str | Path, device: str | None = None, *, model: str | type | Non
     if cls.name.rpartition(":")[2] != name.rpartition(":")[2] or not cls.can_be_saved:
         raise InputError(f"{path} holds the model {name!r}, which {cls.name} cannot restore.")
     try:
+        cls = cls.stored_class(state)
         config = cls.stored_config(header["config"])
         loaded = cls(config, Schema(**header["schema"]), header["seed"], header["profile"])
         loaded.restore(state)

@@ -76,7 +76,7 @@ class SeasonalGaussian(Simulator):
         return self._decode(self._draw(starts, rng), starts)
 
     def run(
-        self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
+        self, seconds: np.ndarray, members: int, history: Any, given: Any, rng: np.random.Generator
     ) -> np.ndarray:
         """Independent windows end to end, so the series jumps where they meet."""
         self.refuse_history(history)

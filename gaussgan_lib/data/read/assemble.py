@@ -82,7 +82,8 @@ def _sequences(
     steps, step = (~joins, 1) if time is None else count_steps(time, joins, layout.calendar)
     first = np.flatnonzero(np.append(True, joins))
     labels = {"id": np.arange(len(first))}
-    labels |= {role: keys[role].iloc[first].to_numpy() for role in ("id", "group") if role in keys}
+    roles = [role for role in ("id", "group", *layout.fixed) if role in keys]
+    labels |= {role: keys[role].iloc[first].to_numpy() for role in roles}
     seconds = None
     if time is not None and _is_dates(time):
         labels["start"], seconds = time[first], step

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...files import unescaped
+from ...series import PLACING
 from ..layout import Layout
 from .headers import header_named, name_columns, remove_clutter
 from .labels import find_labels
@@ -17,13 +18,16 @@ from .times import find_time, is_counter, is_time_text
 
 # Facts about the place or the file, where they are the same in every row.
 FACTS = {*LATITUDES, *LONGITUDES, "elevation", "number", "climate_id", "gaussgan_format"}
+# Names of our own keys and coordinates.
+TAKEN = {*PLACING, "time", "channel", "units", "elapsed", "file", "part", "expver"}
 
 
 @dataclass
 class Tidy:
     """Rows of values, in the order of the layout's channels, each with its keys.
 
-    The keys are whichever of time, id, group, part and expver the table has.
+    The keys are whichever of time, id, group, part and expver the table has, and the layout's
+    `fixed` columns.
     """
 
     values: np.ndarray
@@ -45,6 +49,10 @@ def tidy(table: Table, options: Options) -> Tidy:
     if (time := find_time(table, free, asked, list(labels.values()), options)) is not None:
         keys["time"] = time
     measured = chosen or [it for it in free if it not in layout.time and _is_measured(table, it)]
+    layout.fixed = [it for it in measured if not chosen and _is_fixed_text(table, it, labels)]
+    for header in layout.fixed:
+        keys[header] = table.frame[header].astype(str).map(unescaped)
+        measured.remove(header)
     kinds = {header: dtype.kind for header, dtype in table.frame.dtypes.items()}
     channels = [
         header
@@ -72,6 +80,17 @@ def _is_measured(table: Table, header: str) -> bool:
         table.leave_out(header, "only numbers the rows")
         return False
     return not (name in FACTS and _keep_if_constant(table, header))
+
+
+def _is_fixed_text(table: Table, header: str, labels: dict[str, pd.Series]) -> bool:
+    """Such as a class: the same all through each sequence, and shared by some of them."""
+    column, keys = table.frame[header], [it for role, it in labels.items() if role != "expver"]
+    if not keys or column.dtype.kind != "O" or column.hasnans or header in TAKEN:
+        return False
+    by_sequence = column.groupby(keys)
+    if not (1 < column.nunique() < by_sequence.ngroups and (by_sequence.nunique() == 1).all()):
+        return False
+    return not is_time_text(column) and to_numbers(column, table.decimal) is None
 
 
 def _holds_numbers(table: Table, header: str, is_chosen: bool, has_keys: bool) -> bool:
@@ -107,7 +126,7 @@ def _describe(table: Table, channels: list[str]) -> None:
         raise InputError(f"It has no column of numbers to use, among {list(names)[:10]}.")
     layout.channels = {names[header]: header for header in channels}
     layout.units = {names[header]: table.units[header] for header in channels}
-    kept = {layout.id, layout.group, *layout.time, *channels, *layout.constants}
+    kept = {layout.id, layout.group, *layout.time, *channels, *layout.constants, *layout.fixed}
     layout.headers = [header for header in names if header in kept]
     facts = {names[header]: value for header, value in layout.constants.items()}
     layout.point = layout.point or point_among(facts)

@@ -28,6 +28,7 @@ def join(parts: list[Tidy], names: list[str], options: Options) -> Tidy:
 
 def _stacked(parts: list[Tidy], names: list[str], options: Options) -> Tidy:
     layout, frames = parts[0].layout, []
+    _keep_shared_labels(parts)
     for part, name in zip(parts, names, strict=True):
         _require_alike(parts[0], part, f"{name} and {names[0]}", options)
         frames.append(pd.DataFrame(part.values, columns=_adopt(layout, part.layout), copy=False))
@@ -45,6 +46,16 @@ def _stacked(parts: list[Tidy], names: list[str], options: Options) -> Tidy:
     if any(part.layout.point != layout.point for part in parts) and options.id == "file":
         layout.point = None
     return Tidy(values, keys, layout, notes)
+
+
+def _keep_shared_labels(parts: list[Tidy]) -> None:
+    """Text counts as fixed in its sequences only if it is so in every file."""
+    shared = set.intersection(*(set(part.layout.fixed) for part in parts))
+    for part in parts:
+        others = [header for header in part.layout.fixed if header not in shared]
+        part.notes += [f"Column {header!r} holds no numbers, and is left out." for header in others]
+        part.keys = part.keys.drop(columns=others)
+        part.layout.fixed = [header for header in part.layout.fixed if header in shared]
 
 
 def _adopt(layout: Layout, other: Layout) -> list[str]:

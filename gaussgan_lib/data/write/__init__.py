@@ -9,7 +9,7 @@ import xarray as xr
 
 from ...errors import InputError
 from ...files import whole_file
-from ...series import DIMS, channels_of, units_by_channel, unnamed_channels
+from ...series import DIMS, channels_of, fixed_labels, units_by_channel, unnamed_channels
 from ...units import require_same_units
 from ..destinations import require_new
 from ..layout import Layout
@@ -50,6 +50,9 @@ def write(data: Any, path: str | Path, like: Any = None) -> Path:
     shape = list(getattr(data, "shape", ()))
     is_in_order = len(shape) in (2, 3) and (model is None or shape[-1] == model.sizes["channel"])
     series = read(data, missing=[], axes=DIMS[-len(shape) :] if is_in_order else None)
+    if isinstance(data, xr.DataArray) and series.ndim == 3:
+        labels = fixed_labels(data).items()
+        series = series.assign_coords({name: ("sequence", it) for name, it in labels})
     model = series if model is None else model
     layout = Layout.of(model)
     channels, known = channels_of(series), list(layout.channels)
@@ -87,6 +90,7 @@ def _fitted(layout: Layout, series: xr.DataArray) -> Layout:
     marks = ("provider", "gaussgan_format") if "gaussgan_format" in layout.constants else ()
     constants = {header: it for header, it in layout.constants.items() if header not in marks}
     layout = replace(layout, channels=channels, units=units, constants=constants)
+    layout.fixed = [it for it in fixed_labels(series) if it not in channels.values()]
     taken = {*channels.values(), *constants, *layout.time}
     if series.ndim == 3 and not (layout.id or layout.group):
         layout.id = next(name for name in ("sequence", "sequence_id", "seq") if name not in taken)
@@ -94,6 +98,7 @@ def _fitted(layout: Layout, series: xr.DataArray) -> Layout:
         header = next(name for name in ("time", "timestamp", "date") if name not in taken)
         layout.time = {header: "native" if series["time"].dtype.kind == "M" else "number"}
     needed = [layout.id, layout.group, *layout.time, *channels.values(), *constants]
+    needed += layout.fixed
     added = [header for header in needed if header is not None and header not in layout.headers]
     keys = [header for header in added if header not in channels.values()]
     kept = [header for header in layout.headers if header in needed]

@@ -43,14 +43,14 @@ def times_of(series: xr.DataArray, layout: Layout) -> np.ndarray:
 
 
 def labels_of(series: xr.DataArray, layout: Layout) -> dict[str, np.ndarray]:
-    """The id and the group of each sequence, by header. Samples are numbered from 1."""
+    """The id, group and fixed text of each sequence, by header. Samples are numbered from 1."""
     numbers = np.arange(len(series) if series.ndim == 3 else 1) + 1
     is_as_read = series.ndim == 3 and "id" in series.coords
     return {
         header: series[role].values if is_as_read and role in series.coords else numbers
         for role, header in (("id", layout.id), ("group", layout.group))
         if header is not None
-    }
+    } | {header: series[header].values for header in layout.fixed}
 
 
 def to_frame(series: xr.DataArray, layout: Layout, as_text: bool) -> pd.DataFrame:

@@ -19,14 +19,16 @@ def looks_back(columns: Columns, derived: Collection[int], step: float) -> int:
     return int(TENDENCY_SPAN / step) if is_needed else 0
 
 
-def derived_channels(columns: Columns, windows: np.ndarray, seconds: np.ndarray) -> list[int]:
-    """Those that real (window, time, channel) values show to follow from the rest."""
+def derived_channels(
+    columns: Columns, windows: np.ndarray, seconds: np.ndarray, kept: Collection[int] = ()
+) -> list[int]:
+    """Those, not `kept`, that real (window, time, channel) values show to follow from the rest."""
     derived: list[int] = []
     by_quantity = {column.quantity: column.index for column in columns}
     for name in dict.fromkeys(name for name, _, _ in FORMULAS if name in by_quantity):
         index = by_quantity[name]
         expected = _derive(columns, index, [*derived, index], windows, seconds)
-        if expected is not None:
+        if expected is not None and index not in kept:
             lead = looks_back(columns, [index], seconds[0, 1] - seconds[0, 0])
             error = np.abs(expected - windows[..., index])[:, lead:]
             tolerance = CLOSE * windows[..., index].std() + 1e-9

@@ -38,25 +38,25 @@ class Relations:
     ) -> Self:
         """The `derived` channels have a formula, and are left to it."""
         rows = stretches.values.reshape(-1, stretches.values.shape[-1])
-        free, mixing = _exact_relations(rows, derived)
+        free, mixing = exact_relations(rows, derived)
         lower, upper = np.transpose([plain_bounds(column) for column in rows.T])
         return cls(
             free,
             mixing,
             np.array([np.maximum(lower, constraints.lower), np.minimum(upper, constraints.upper)]),
-            _ordered_pairs(rows, free, constraints.schema),
-            _idle_times(rows, stretches.seconds.ravel(), calendar),
+            ordered_pairs(rows, free, constraints.schema),
+            idle_times(rows, stretches.seconds.ravel(), calendar),
         )
 
     def complete(self, free: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         """(..., channel) from (..., free) values, which it changes."""
-        free[self.idle[:, self.free][_slot(seconds, len(self.idle))]] = 0
+        free[self.idle[:, self.free][slot_of(seconds, len(self.idle))]] = 0
         for lower, upper in self.ordered:
             free[..., lower] = np.minimum(free[..., lower], free[..., upper])
         return (self.mixing[0] + free @ self.mixing[1:]).clip(*self.bounds)
 
 
-def _exact_relations(rows: np.ndarray, derived: list[int]) -> tuple[np.ndarray, np.ndarray]:
+def exact_relations(rows: np.ndarray, derived: list[int]) -> tuple[np.ndarray, np.ndarray]:
     """The free channels, and every channel as a constant plus a sum of those."""
     count, channels = rows.shape
     mean, sd = rows.mean(axis=0), rows.std(axis=0)
@@ -86,7 +86,7 @@ def _tidied(numbers: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
     return np.where(np.abs(numbers - numbers.round()) <= tolerance, numbers.round(), numbers)
 
 
-def _ordered_pairs(rows: np.ndarray, free: np.ndarray, schema: Schema) -> np.ndarray:
+def ordered_pairs(rows: np.ndarray, free: np.ndarray, schema: Schema) -> np.ndarray:
     """Such as a day's low and its high, or a wind and its gusts; highest pairs first."""
     units = [standard_unit(schema.units[channel]) for channel in free]
     scalars = np.isin(free, schema.columns.scalars)
@@ -102,16 +102,16 @@ def _ordered_pairs(rows: np.ndarray, free: np.ndarray, schema: Schema) -> np.nda
     return np.array(pairs, dtype=int).reshape(-1, 2)
 
 
-def _slot(seconds: np.ndarray, slots: int) -> np.ndarray:
+def slot_of(seconds: np.ndarray, slots: int) -> np.ndarray:
     return (seconds % DAY / DAY * slots + 1e-6).astype(int) % slots
 
 
-def _idle_times(rows: np.ndarray, seconds: np.ndarray, calendar: Calendar) -> np.ndarray:
+def idle_times(rows: np.ndarray, seconds: np.ndarray, calendar: Calendar) -> np.ndarray:
     """Such as a solar panel's nights: zero too often for chance, given the channel's zeros."""
     if not calendar.daily:
         return np.zeros((1, rows.shape[1]), dtype=bool)
     slots = min(round(DAY / calendar.step), 1440)
-    slot = _slot(seconds, slots)
+    slot = slot_of(seconds, slots)
     seen = np.bincount(slot, minlength=slots)[:, None]
     busy = np.transpose([np.bincount(slot, column != 0, slots) for column in rows.T])
     expected = seen * (rows != 0).mean(axis=0)

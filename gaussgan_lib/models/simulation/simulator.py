@@ -29,7 +29,7 @@ class Simulator(Generator):
 
     @abstractmethod
     def run(
-        self, seconds: np.ndarray, members: int, history: Any, rng: np.random.Generator
+        self, seconds: np.ndarray, members: int, history: Any, given: Any, rng: np.random.Generator
     ) -> np.ndarray:
         """(member, time, channel) values at these evenly spaced times."""
 
@@ -41,6 +41,7 @@ class Simulator(Generator):
         seed: int = 0,
         members: int | None = None,
         history: Any = None,
+        given: Any = None,
     ) -> xr.DataArray:
         """Generate one unbroken, dated series at the training data's step, in its units.
 
@@ -53,12 +54,15 @@ class Simulator(Generator):
             members: The size of an ensemble.
             history: A dated (time, channel) record to continue, for "autoregressive" only. Only
                 what precedes `start` is used.
+            given: For "autoregressive" only: a dated table of the columns that `gg.fit` was told
+                are known in advance, or a dict of what is fixed in a sequence, as in `sample`.
 
         Returns:
             A (time, channel) `DataArray`, or (sequence, time, channel) with `members`: at most
             200 million values.
         """
         require_seed(seed)
+        self.require_given(given)
         if not self.calendar.dated:
             raise InputError(
                 f"This {self.name} was fitted on windows that form no dated record, so it has no "
@@ -70,7 +74,7 @@ class Simulator(Generator):
         most = MOST_SIMULATED_VALUES // (count * len(self.schema.channels))
         seconds, stamps = self.calendar.span(start, end, most)
         self._warn_of_unseen_seasons(seconds)
-        values = self.run(seconds, int(count), history, np.random.default_rng(seed))
+        values = self.run(seconds, int(count), history, given, np.random.default_rng(seed))
         return self._labelled(values[0] if members is None else values).assign_coords(time=stamps)
 
     def _warn_of_unseen_seasons(self, seconds: np.ndarray) -> None:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...columns import Column, Columns
+from ...columns import Columns
 from ...variables import variable_in
 from .marginals import PILE, Levels
 
@@ -66,9 +66,10 @@ def polars(columns: Columns, rows: np.ndarray, free: set[int]) -> list[Polar]:
         Polar(np.empty(0, int), np.array([u.index, v.index]), cartesian=True)
         for u, v in columns.pairs("u", "v")
     ]
-    found += [
-        _of_angles(it, speed_beside(it.quantity), rows) for it in columns if it.variable.angle
-    ]
+    for it in (it for it in columns if it.variable.angle):
+        speed = speed_beside(it.quantity)
+        angles = rows[(rows[:, speed] > 0).all(axis=1), it.index]
+        found.append(polar_of_angles(it.index, it.from_standard(360), speed, angles))
     found += [
         Polar(speed_beside(sine.place), np.array([sine.index, cosine.index]))
         for sine, cosine in columns.pairs("sin", "cos")
@@ -81,12 +82,11 @@ def polars(columns: Columns, rows: np.ndarray, free: set[int]) -> list[Polar]:
     return sorted(chosen, key=lambda polar: polar.has_speed)
 
 
-def _of_angles(column: Column, speed: np.ndarray, rows: np.ndarray) -> Polar:
+def polar_of_angles(channel: int, turn: float, speed: np.ndarray, angles: np.ndarray) -> Polar:
     """They run from -180, from 0, or from just above 0 where north is 360."""
-    turn, angles = column.from_standard(360), rows[(rows[:, speed] > 0).all(axis=1), column.index]
     lowest = turn * 1e-9 if angles.min() > 0 and angles.max() == turn else 0.0
     lowest = -turn / 2 if angles.min() < 0 else lowest
-    return Polar(speed, np.array([column.index]), turn=turn, lowest=lowest)
+    return Polar(speed, np.array([channel]), turn=turn, lowest=lowest)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 from scipy import stats
@@ -7,10 +6,7 @@ from scipy.signal import lfilter
 
 import gaussgan_lib as gg
 from gaussgan_lib.data.weather import load_weather
-from gaussgan_lib.models.autoregressive import chains
-from gaussgan_lib.models.autoregressive.mixture import Mixture, network_output
-from gaussgan_lib.models.autoregressive.network import MixtureNetwork
-from gaussgan_lib.nn.learner import weights_of
+from gaussgan_lib.models.autoregressive.network import Mixture
 
 
 @pytest.fixture(scope="module")
@@ -29,29 +25,27 @@ def assert_white(noise, tolerance):
     np.testing.assert_allclose(np.cov(lagged.T), np.eye(lagged.shape[1]), atol=tolerance)
 
 
-def test_training_and_sampling_share_one_density():
-    with torch.random.fork_rng():
-        torch.manual_seed(0)
-        network = MixtureNetwork(4, 2, width=8, depth=2, components=3, dropout=0)
-        network.head.weight.data *= 20
-    rng, rows = np.random.default_rng(0), 20_000
-    inputs, persistence = np.ones((rows, 4), np.float32), np.ones((rows, 2), np.float32)
-    output = network_output(weights_of(network), inputs).reshape(-1, 3, rows)
-    np.testing.assert_allclose(output, network(torch.tensor(inputs)).detach(), atol=1e-5)
+def test_the_mixture_gives_each_recorded_value_its_probability():
+    """One logistic at 0.5 with scale 1, whole numbers from 0 to 3, a last value 2 and a pile 0."""
+    values = np.arange(4)
+    lower, upper = np.r_[-500, values[1:] - 0.5], np.r_[values[:-1] + 0.5, 1e4]
+    targets = [lower, upper - lower, np.full(4, 2), np.sign(values - 2), np.sign(values)]
+    output = np.tile(np.r_[np.log([0.1, 0.3, 0.6]), 0.1, 0.2, 0][:, None], 4)
+    mixture = Mixture(torch.tensor(output[None]), torch.tensor(np.array([targets])))
+    cells = stats.logistic.cdf(upper, 0.5) - stats.logistic.cdf(lower, 0.5)
+    expected = 0.6 * cells + [0.3, 0, 0.1, 0]
+    np.testing.assert_allclose(mixture.log_probability()[0].exp(), expected, atol=1e-9)
+    np.testing.assert_allclose(mixture.percentile(torch.ones(1, 4).double())[0], expected.cumsum())
 
-    mixture = Mixture(output, persistence, np.zeros(2))
-    drawn = mixture.draw(np.hstack([rng.gumbel(size=(rows, 3)), rng.normal(size=(rows, 2))]))
-    np.testing.assert_allclose(drawn.mean(axis=0), mixture.mean()[0], atol=0.04)
-    noise = mixture.to_gaussian(drawn)
-    assert_white(noise, 0.04)
-    assert stats.kstest(noise.ravel(), "norm").pvalue > 0.001
-    # The density is that of the noise times the Jacobian of the triangular transform.
-    slopes = [
-        (mixture.to_gaussian(drawn + 1e-6 * np.eye(2)[i]) - noise)[:, i] / 1e-6 for i in (0, 1)
-    ]
-    expected = -(stats.norm.logpdf(noise) + np.log(slopes).T).mean(axis=1)
-    surprisal = network.surprisal(*map(torch.tensor, (output.astype(float), persistence, drawn)))
-    np.testing.assert_allclose(surprisal, expected, atol=1e-3)
+
+def test_training_and_drawing_share_one_network(model):
+    seconds = model.calendar.starts[:1, None] + 3600.0 * np.arange(50)
+    rows, kept = model._chains(model.sequences, seconds), ("features", "news", "context", "output")
+    values, rng = np.full((50, 5), np.nan), np.random.default_rng(0)
+    trace = model.process.run(model.net.weights(), rows, values, rng, kept)
+    inputs = (torch.tensor(getattr(trace, name)[None]) for name in kept[:3])
+    output = model.net.eval()(*inputs).detach().permute(2, 0, 1)
+    np.testing.assert_allclose(output, trace.output, atol=5e-3)
 
 
 def test_held_out_data_becomes_noise_and_spoiled_data_does_not(model, record, weather):
@@ -64,25 +58,13 @@ def test_held_out_data_becomes_noise_and_spoiled_data_does_not(model, record, we
     assert model.transform(rough).sel(channel="pressure").std() > 1.5
 
 
-def test_seams_of_a_long_run_do_not_show(model, monkeypatch):
-    monkeypatch.setattr(chains, "SHORTEST_PIECE", 1000)
-    monkeypatch.setattr(chains, "OVERLAP", 100)
-    hours = pd.date_range("2030", periods=100_000, freq="h")
-    series = model.simulate(hours[0], hours[-1], seed=1)
-    noise = model.transform(series).reindex(time=hours).values
-    assert_white(noise[100:], 0.04)
-    assert noise[1000:].reshape(99, 1000, 5)[:, :3].std() == pytest.approx(1, abs=0.08)
-    early, late = series.values[:, 0][:43_830], series.values[:, 0][-43_830:]
+def test_a_long_run_is_steady_and_gives_its_noise_back(model):
+    series = model.simulate("2030", "2037-12-31 23:00", seed=1)
+    noise = model.transform(series).values
+    assert_white(noise, 0.04)
+    early, late = np.array_split(series.values[:, 0], 2)
     assert late.mean() == pytest.approx(early.mean(), abs=1)
     assert late.std() == pytest.approx(early.std(), rel=0.1)
-
-
-def test_chains_on_two_cores_give_what_they_give_on_one(model, monkeypatch):
-    count = 3 * chains.USUAL_CHAINS  # so that each chain carries on from its last window
-    together = model.sample(count)
-    monkeypatch.setattr(chains, "SHARED_CHAINS", 10)
-    # Rounding can tip a chain into another component of the mixture.
-    assert np.isclose(model.sample(count), together, atol=0.01).all(axis=(1, 2)).mean() > 0.95
 
 
 def test_a_history_is_continued(model, record):
@@ -104,7 +86,7 @@ def test_unusable_series_are_refused(model, fitted, record):
         (record.values, "with dates"),
         (record[::3], "steps of 10800 s"),
         (record[:, :2], "lacks the channels"),
-        (record[-10:], "no complete row before the start"),
+        (record[-10:], "no value before the start"),
     ]:
         with pytest.raises(gg.InputError, match=message):
             model.simulate("2013", "2013-01-02", history=history)
