@@ -94,6 +94,7 @@ def generate(
     step = step_of(data.train) if has_starts(data.train) else None
     if given is not None:
         given, start, end = _known_in_advance(given, modelled, start, end, options)
+    known = [] if given is None else channels_of(given)
     _require_one_plan(start or end, count, kind.name, can_simulate, has_dates=bool(step))
     wants_series = start or end or (count is None and own.ndim == 2)
     stamps = period(own, step, start, end) if wants_series and can_simulate and step else None
@@ -106,7 +107,7 @@ def generate(
         profile=profile,
         device=device,
         progress=progress,
-        given=None if given is None else channels_of(given),
+        given=known or None,
         whole=modelled,
     )
     if stamps is not None:
@@ -122,7 +123,7 @@ def generate(
     if out is not None:
         write(samples, out, like=own)
     if verdict:
-        print(_judged(own, samples, data, weather, extra))
+        print(_judged(own, samples, known, data, weather, extra))
     return samples
 
 
@@ -160,16 +161,23 @@ def _known_in_advance(
 
 
 def _judged(
-    real: xr.DataArray, samples: xr.DataArray, data: Split, weather: Any, extra: Any
+    real: xr.DataArray,
+    samples: xr.DataArray,
+    known: list[str],
+    data: Split,
+    weather: Any,
+    extra: Any,
 ) -> str:
+    """The `known` columns are the user's, and would count as copies where they are real."""
     length = data.train.sizes["time"]
+    real, samples = (it.drop_sel(channel=known, errors="ignore") for it in (real, samples))
     try:
         report = evaluate(
             real, samples, length=length, stride=data.stride, weather=weather, extra=extra
         )
     except Exception as error:  # the output is written, and stands whatever happens here
         return f"The output could not be judged: {str(error) or type(error).__name__}"
-    return str(report)
+    return str(report) + f"\nThe given columns were not judged: {', '.join(known)}." * bool(known)
 
 
 def _require_one_plan(

@@ -59,7 +59,7 @@ def test_generate_continues_the_record_in_its_own_form_and_scale(run, tmp_path):
 def test_the_functions_give_what_the_commands_give(run, tmp_path):
     run("generate", "real.csv", "--out", "a.csv", "--seed", "3", "--end", "2024-12", *QUICK)
     quick = {"model": "seasonal_gaussian", "profile": "smoke"}
-    series = gg.generate("real.csv", seed=3, end="2024-12", **quick)
+    series = gg.generate("real.csv", seed=3, end="2024-12", verdict=False, **quick)
     assert gg.write(series, "b.csv").read_text() == (tmp_path / "a.csv").read_text()
     _, out, _ = run("evaluate", "real.csv", "a.csv", "--length", "24", "--json")
     assert out.strip() == gg.evaluate("real.csv", "a.csv", length=24).to_json().strip()

@@ -17,7 +17,7 @@ from ..simulation.relations import idle_times, slot_of
 
 LONGEST_SUNLIT_STEP = 6 * HOUR
 MOST_MISLIT = 0.05  # the share of steps at which a sunlit variable may disagree with the sun
-STRAY_LIGHT = 0.001  # the share of its lit steps that are taken for faults if they are the darkest
+STRAY_LIGHT = 0.05  # a height of the sun at which fewer steps are lit is night, with sensor noise
 AGE_HARMONICS, AGE_STEPS = 4, (0.3, 1, 3, 10)
 
 
@@ -42,9 +42,7 @@ class Clock:
     calendar: Calendar
     zone: str
     episodic: bool  # short sequences, each with a beginning and an end
-    site: (
-        np.ndarray
-    )  # latitude and longitude as the stamps see the sun; empty if nothing follows it
+    site: np.ndarray  # latitude and longitude as the stamps see the sun, if anything follows it
     dusk: np.ndarray  # by variable: the sun's height below which it is zero
     idle: np.ndarray  # (step of the day, variable): true where always zero
 
@@ -65,7 +63,7 @@ class Clock:
                 found = site if len(site) else _site_of(times, lit, point)
                 height = sun_height(times, *found)
                 if np.mean((height > np.quantile(height, 1 - lit.mean())) != lit) < MOST_MISLIT:
-                    site, dusk[j] = found, np.quantile(height[lit], STRAY_LIGHT)
+                    site, dusk[j] = found, _dusk(height, lit)
         idle = idle_times(np.nan_to_num(values), self.local(seconds), self.calendar)
         # A value that is only recorded at some hours is not zero at the others.
         idle &= ~idle_times(~np.isnan(values), self.local(seconds), self.calendar)
@@ -115,6 +113,11 @@ class Clock:
             np.concatenate([cycles, *shared], axis=1, dtype=np.float32),
             np.ascontiguousarray(np.concatenate([cycles[:, told], *shared], axis=1), np.float32),
         )
+
+
+def _dusk(height: np.ndarray, lit: np.ndarray) -> float:
+    downwards = np.argsort(-height)
+    return height[downwards[np.cumsum(lit[downwards] - STRAY_LIGHT).argmax()]]
 
 
 def _site_of(seconds: np.ndarray, lit: np.ndarray, point: tuple[float, float] | None) -> np.ndarray:

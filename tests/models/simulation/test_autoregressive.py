@@ -5,6 +5,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 import gaussgan_lib as gg
+from gaussgan_lib.models.autoregressive.density import Density
 from gaussgan_lib.data.weather import load_weather
 from gaussgan_lib.models.autoregressive.network import Mixture
 
@@ -113,11 +114,24 @@ def test_it_learns_what_a_gaussian_cannot(windows_of):
     assert abs(skews["seasonal_gaussian"]) < 0.5
 
 
-def test_a_checkpoint_gives_the_same_model(weather, tmp_path):
-    options = {"profile": "smoke", "progress": False, "checkpoint": tmp_path / "fit.npz"}
-    first, second = (gg.fit("autoregressive", weather.train[:30, :48], **options) for _ in "12")
-    assert first.sample(2).equals(second.sample(2))
-    assert first.history["validation"].equals(second.history["validation"])
+def test_an_interrupted_fit_goes_on_from_its_checkpoint(weather, tmp_path, monkeypatch):
+    def fit(**options):
+        train = weather.train[:30, :48]
+        return gg.fit("autoregressive", train, profile="smoke", progress=False, **options)
+
+    def observe(self, epoch, *rest):
+        seen.append(epoch)
+        if seen == [0, 1, 2]:
+            raise KeyboardInterrupt
+        return real_observe(self, epoch, *rest)
+
+    unbroken, seen, real_observe = fit(), [], Density.observe
+    monkeypatch.setattr(Density, "observe", observe)
+    with pytest.raises(KeyboardInterrupt):
+        fit(checkpoint=tmp_path / "fit.npz")
+    resumed = fit(checkpoint=tmp_path / "fit.npz")
+    assert seen == [0, 1, 2, 2, 3]
+    assert resumed.sample(2).equals(unbroken.sample(2))
 
 
 def test_the_verdict_calls_the_bootstrap_a_copy(fitted, weather):

@@ -11,6 +11,7 @@ from gaussgan_lib.data.windows import lengths_of, training_part
 from gaussgan_lib.physics import sun_height
 from gaussgan_lib.series import seconds_of, to_seconds
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*no seasons")
 QUICK = {"profile": "smoke", "progress": False}
 
 
@@ -47,11 +48,12 @@ def test_an_unrounded_amount_keeps_its_zeros_and_its_spells(rng):
     assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=0.03)
 
 
-def test_the_sun_is_found_in_the_record_whatever_the_name(rng):
+@pytest.mark.parametrize("stray_light", [0, 0.01])
+def test_the_sun_is_found_in_the_record_whatever_the_name(rng, stray_light):
     time = hours(9000)
     height = sun_height(to_seconds(time.values), -45, 170)
     real = pd.DataFrame({"roof": (height.clip(0) * rng.uniform(2, 9, 9000)).round(2)}, time)
-    series = generated(real)
+    series = generated(real + 0.01 * (rng.random((9000, 1)) < stray_light))
     height = sun_height(seconds_of(series), -45, 170)
     assert not series.values[height < -0.03].any()
     assert (series.values[height > 0.1] > 0).mean() > 0.97
@@ -145,7 +147,8 @@ def test_the_command_takes_given_columns_and_judges_its_output(office, tmp_path,
     assert main(["generate", real, "--out", out, "--given", given, "--profile", "smoke"]) == 0
     assert pd.read_csv(out)[["time", "closed"]].equals(pd.read_csv(given))
     printed = capsys.readouterr().out
-    assert str(gg.evaluate(real, out)).splitlines()[0] in printed
+    assert str(gg.evaluate(real, out, columns=["load"])).splitlines()[0] in printed
+    assert "not judged: closed" in printed
 
 
 @pytest.fixture
