@@ -5,8 +5,8 @@ from scipy import stats
 from scipy.signal import lfilter
 
 import gaussgan_lib as gg
-from gaussgan_lib.models.autoregressive.density import Density
 from gaussgan_lib.data.weather import load_weather
+from gaussgan_lib.models.autoregressive.density import Density
 from gaussgan_lib.models.autoregressive.network import Mixture
 
 
