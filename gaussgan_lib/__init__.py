@@ -29,6 +29,9 @@ _HOMES = {
     "standard_scores": "standard",
     "generate": "generation",
     "evaluate": "report",
+    "compare": "evaluation.ranking",
+    "monitor": "evaluation.ranking",
+    "usefulness": "evaluation.usefulness",
     "Lesson": "lesson",
 }
 _MODULES = ("plots", "runs", "tables", "widgets")

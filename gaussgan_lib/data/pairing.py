@@ -71,7 +71,7 @@ def pair(
             )
         data, series = real, _read_synthetic(synthetic, real.train, options)
     else:
-        own, judged = read_real(_apart(real, synthetic), weather, extra, **options)
+        own, judged = read_real(without_synthetic(real, synthetic), weather, extra, **options)
         series = _read_synthetic(synthetic, own, options)
         length = _own_length(series, judged) if length is None else length
         data = split(judged, length, stride, groups=groups)
@@ -106,7 +106,7 @@ def windows_like(series: xr.DataArray, data: Split) -> xr.DataArray:
     return windows
 
 
-def _apart(real: Any, synthetic: Any) -> Any:
+def without_synthetic(real: Any, synthetic: Any) -> Any:
     """The real data, less synthetic files that lie among its own."""
     if not (is_files(real) and is_files(synthetic)):
         return real

@@ -8,7 +8,7 @@ from scipy import special
 from scipy.sparse.linalg import svds
 
 from .features import Features
-from .floor import ALPHA, MARGIN, Floor, Gaps, TightFloor
+from .floor import ALPHA, LEAST_SPREAD, MARGIN, Floor, Gaps, TightFloor
 from .groups import Grouped
 from .learned import Learned
 from .shares import SHARES
@@ -17,7 +17,6 @@ from .surrogates import surrogates
 BASIC = ("level", "spread", "changes")  # what users ask about first, so they get their own share
 MOST_SURROGATES = 200
 CLIP = 4  # SDs: a few wild sequences, which real data has too, cannot carry a mean
-LEAST_SPREAD = 0.02  # of a summary between sequences; deterministic channels have none
 VARIETY_CAP = 1.25  # SDs: one unusual subject would otherwise outweigh all the rest
 LEAST_VARIETY_SPREAD = 0.3
 ENDED = ("level", "changes")  # summaries whose lowest and highest sequences must not go missing

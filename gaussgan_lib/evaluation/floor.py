@@ -13,6 +13,7 @@ from .groups import Grouped
 FEWEST_PRIOR, MOST_PRIOR = 1.0, 8.0  # degrees of freedom that one summary borrows from the rest
 MARGIN = 1.15  # on every floor: means of real subjects and years have heavier tails than a Gaussian
 LEAST_VARIANCE = 0.25  # of a score between sequences: what real data never did, it still may do
+LEAST_SPREAD = 0.02  # of a summary between sequences; deterministic channels have none
 LEAST_EFFECT = 0.05
 SHORT_BLOCKS = 30
 WANDERING = 2.5  # von Neumann's ratio, inverted: 1 for steady data, about 11 for a random walk

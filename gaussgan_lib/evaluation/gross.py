@@ -9,7 +9,7 @@ from scipy import special
 
 from ..series import Schema, thin
 from .finding import BlindSpot, Finding, amount, too_high, too_much
-from .floor import Floor, Gaps, TightFloor, walk_variance
+from .floor import LEAST_SPREAD, Floor, Gaps, TightFloor, walk_variance
 from .groups import Grouped
 from .kinds import Tier
 from .residuals import RESOLUTION, Scale, batches
@@ -25,7 +25,6 @@ ASPECTS = (
 LEVEL, OVERALL, CHANGES = 0, 1, 3
 GROSS_RATIO = np.log(2)
 FALSE_PASS = 0.05  # the most that a just gross fault may pass this check, whatever the other tests
-LEAST_SPREAD = 0.02
 FARTHEST = 1e9  # SDs
 
 

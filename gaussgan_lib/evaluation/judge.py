@@ -1,16 +1,17 @@
 """The verdict: is this farther from the real data than fresh real data would be, and where?"""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.overlap import recurring
 from ..data.split import Split, require_split
-from ..series import Schema, thin
+from ..series import Schema
 from . import findings as words
+from .comparison import Tests
 from .copies import CopyFinder
 from .dated import SEASON, Dated
 from .dated.windows import season_of_windows
@@ -26,15 +27,13 @@ from .plain import Plain
 from .reference import Reference
 from .residuals import Scale
 from .shares import DATED, SHARES
-from .surrogates import is_clock
-from .twins import Twins, of_channel
-from .verdict import Verdict
+from .twins import ChannelTwins, Twins
+from .verdict import Results, Verdict
 
 FEWEST_STEPS, FEWEST_GROUPS, FEWEST_REAL, FEWEST_EACH = 12, 3, 30, 5
 FEWEST_SAMPLES = 10
 SHORTEST_CHECKED = 4  # steps; shorter sequences have no shape to look at
-MOST_SINGLED_OUT = 3  # channels
-MOST_KEPT, MOST_NOTED = 4, 3  # references; blind spots
+MOST_KEPT = 4  # references
 
 
 class Judge:
@@ -48,21 +47,47 @@ class Judge:
         self._references: dict[tuple[Starts | None, bytes], Reference] = {}
 
     def __call__(self, samples: Any, uncut: np.ndarray | None = None) -> Verdict:
-        """`uncut` is the record that the samples were cut from, with the steps that none holds."""
-        samples = Placed.of(self.schema.match(samples), self.schema.step_seconds, trusted=False)
+        """`uncut` is what the samples were cut from, with the steps that none of them holds."""
+        describe = partial(words.describe, schema=self.schema, sd=self.scale.sd)
+        return self._test(samples, uncut, describe).verdict()
+
+    def rejects(self, samples: Any) -> bool:
+        """Whether the verdict on `samples` has a fault. It saves wording the many summaries."""
+        results = self._test(samples, None, lambda it: pd.DataFrame({"p_adjusted": it.p_values}))
+        return any((table["p_adjusted"] < ALPHA).any() for table in results.tables)
+
+    def reference_for(self, samples: Any) -> Reference:
+        """The real windows that `samples` would be held against."""
+        return self._reference(self._placed(samples))
+
+    @property
+    def latest(self) -> Reference | None:
+        """The real windows that were used last, if any were."""
+        return next(reversed(self._references.values()), None)
+
+    def _placed(self, samples: Any) -> Placed:
+        return Placed.of(self.schema.match(samples), self.schema.step_seconds, trusted=False)
+
+    def _test(
+        self, given: Any, uncut: np.ndarray | None, tabulate: Callable[[Tests], pd.DataFrame]
+    ) -> Results:
+        samples = self._placed(given)
+        uncut = None if uncut is None or uncut.shape == samples.values.shape else uncut
         notes = scale_mismatch(self.real.grouped.values, samples.values, self.schema.channels)
         if lack := self.shortage or _too_few(samples):
             blind_spots = [BlindSpot(name, "all", 0, lack) for name in self.schema.channels]
             tables, distance = self._plain_checks(samples, uncut), self._of_repeats(samples)
-            return _verdict(tables, blind_spots, [*notes, lack], distance, explain=False)
+            return Results(tables, blind_spots, [*notes, lack], distance, explained=True)
 
         with ThreadPoolExecutor(1) as second_core:  # it is mostly NumPy, which lets both run
             plain = second_core.submit(self._plain_checks, samples, uncut)
             loose_copies = second_core.submit(lambda: self._copy_finder(samples.values))
             reference = self._reference(samples)
             outcome = reference(samples.values[samples.separate])
+            summaries = tabulate(outcome.tests)
+        gross = words.tabled(outcome.gross, SHARES["gross"])
         copies = words.tabled([loose_copies.result()], SHARES["loose copies"])
-        tables, blind_spots = [*plain.result(), outcome.findings, copies], outcome.blind_spots
+        tables, blind_spots = [*plain.result(), summaries, gross, copies], outcome.blind_spots
         findings, hidden = self._against_the_calendar(samples)
         if findings or hidden:
             for table in tables:
@@ -73,16 +98,7 @@ class Judge:
                 f"No groups were given, so {reference.real.count} blocks were inferred. "
                 "If the data has subjects, name them in gg.Split."
             )
-        return _verdict(tables, blind_spots, notes + reference.drift_note, outcome.distance)
-
-    @property
-    def latest(self) -> Reference | None:
-        """The real windows that were studied last, if any were."""
-        return next(reversed(self._references.values()), None)
-
-    def rejects(self, samples: Any) -> bool:
-        """Whether the verdict on `samples` has a fault."""
-        return self(samples).p_value < ALPHA
+        return Results(tables, blind_spots, notes + reference.drift_note, outcome.distance)
 
     def _reference(self, samples: Placed) -> Reference:
         """The real windows that start at the samples' times of day, week and year."""
@@ -95,9 +111,9 @@ class Judge:
             keep = in_same_seasons(real.start, samples.start[samples.separate])
             if keep is not None and not _shortage(real[keep]):
                 real, seasons = real[keep], keep.tobytes()
-        if (starts, seasons) not in self._references:
-            self._references = dict(list(self._references.items())[1 - MOST_KEPT :])
-            self._references[starts, seasons] = Reference(real, self.scale, self.schema)
+        kept = self._references.pop((starts, seasons), None)
+        self._references = dict(list(self._references.items())[1 - MOST_KEPT :])
+        self._references[starts, seasons] = kept or Reference(real, self.scale, self.schema)
         return self._references[starts, seasons]
 
     def _of_repeats(self, samples: Placed) -> Distance | None:
@@ -134,21 +150,6 @@ class Judge:
             ),
         ]
 
-    def _channel_twins(self, samples: Placed, independent: float) -> list[Finding]:
-        """Copies and repeats of single channels, which a quick search by value must suggest."""
-        real, names, found = self.real.grouped.values, self.schema.channels, []
-        if len(names) == 1:
-            return []
-        train = real[: len(self.real.train.separate)]
-        shares = recurring(samples.values[samples.separate], train) * ~is_clock(thin(real, 50))
-        for channel in np.argsort(-shares)[: min(np.count_nonzero(shares), MOST_SINGLED_OUT)]:
-            ours = (it.of_channel(channel) for it in (self.real.train, self.real.test))
-            scale = Scale(real[..., [channel]])
-            twins = Twins(next(ours), next(ours), scale, Information(real[..., [channel]], scale))
-            for it in twins(samples.of_channel(channel), independent):
-                found.append(of_channel(it.over(1 / len(names)), channel, names))
-        return found
-
     @cached_property
     def _plain(self) -> Plain:
         real = self.real.grouped
@@ -163,6 +164,10 @@ class Judge:
     @cached_property
     def _twins(self) -> Twins:
         return Twins(self.real.train, self.real.test, self.scale, self._information)
+
+    @cached_property
+    def _channel_twins(self) -> ChannelTwins:
+        return ChannelTwins(self.real, self.schema.channels)
 
     @cached_property
     def _copy_finder(self) -> CopyFinder:
@@ -206,36 +211,3 @@ def _too_few(samples: Placed) -> str:
         f"The samples hold {count} windows that share no step; {FEWEST_SAMPLES} are needed. "
         "A few hundred give the test its full power."
     )
-
-
-def _verdict(
-    tables: list[pd.DataFrame],
-    blind_spots: list[BlindSpot],
-    notes: list[str],
-    distance: Distance | None,
-    explain: bool = True,
-) -> Verdict:
-    findings = words.ranked(pd.concat([table for table in tables if len(table)] or tables))
-    findings["p_adjusted"] = findings["p_adjusted"].fillna(1)  # so that none hides the others
-    p_value = float(np.min(findings["p_adjusted"].to_numpy(), initial=1))
-    # Values that are too far out to be chance, yet not beyond doubt, forbid a pass.
-    doubtful = findings[(findings["kind"] == "far values") & (findings["p"] < ALPHA)]
-    for row in doubtful[doubtful["p_adjusted"] >= ALPHA].itertuples():
-        blind_spots = [*blind_spots, BlindSpot(row.channel, row.aspect, 1, row.description)]
-    spots = pd.DataFrame(map(vars, blind_spots), columns=list(BlindSpot.__annotations__))
-    spots = spots.sort_values("gap", ascending=False, kind="stable")
-    spots = spots.drop_duplicates(["channel", "aspect"], ignore_index=True)
-    if p_value < ALPHA:
-        verdict = "copied" if findings["aspect"][0] == "copies" else "different"
-    else:
-        verdict = "inconclusive" if blind_spots else "consistent"
-    faults = findings[findings["p_adjusted"] < ALPHA]
-    # Beside faults, a gross gap that drift could explain may well be their cause.
-    named = set(zip(faults["channel"], faults["aspect"], strict=True))
-    is_new = np.array(
-        [it not in named for it in zip(spots["channel"], spots["aspect"], strict=True)], bool
-    )
-    told = spots if verdict == "inconclusive" and explain else spots[is_new & (spots["gap"] > 1)]
-    notes = [*notes, *(f"Undecided: {text}." for text in told["description"][:MOST_NOTED])]
-    evidence = faults["evidence"].dropna().to_dict()
-    return Verdict(verdict, p_value, findings[words.COLUMNS], spots, notes, evidence, distance)

@@ -12,7 +12,9 @@ def scale_mismatch(real: np.ndarray, samples: np.ndarray, channels: list[str]) -
     spread = np.maximum(real.std(axis=0), 1e-3 * np.abs(real.mean(axis=0)) + 1e-300)
     apart = np.abs(np.median(samples, axis=0) - real.mean(axis=0)) / spread
     stretch = np.subtract(*np.quantile(samples, [0.84, 0.16], axis=0)) / 2 / spread
-    if ours != theirs and ((apart > 1) | (stretch > 2) | (stretch < 0.5)).any():
+    # Quantiles ignore wild samples, but would call any amount that is mostly zero too narrow.
+    is_narrow = samples.clip(-1e100, 1e100).std(axis=0) < spread / 2
+    if ours != theirs and ((apart > 1) | (stretch > 2) | is_narrow).any():
         if ours and not theirs:
             return [f"Scale mismatch: the samples look {ours}, but the real data is not. Undo it."]
         if theirs and (ours or (apart > 3).any() or (stretch > 3).any()):
@@ -35,6 +37,8 @@ def _normalisation(rows: np.ndarray) -> str:
         return "scaled to [0, 1]"
     if low.min() > -1.05 and high.max() < 1.05:
         return "scaled to [-1, 1]"
-    if np.abs(rows.mean(axis=0)).max() < 0.3 and np.abs(rows.std(axis=0) - 1).max() < 0.3:
+    # Rain may have a small mean and an SD near 1 too, but it does not reach below zero.
+    is_centred = (np.abs(rows.mean(axis=0)) < 0.3 * np.minimum(-low, 1)).all()
+    if is_centred and np.abs(rows.std(axis=0) - 1).max() < 0.3:
         return "standardised"
     return ""

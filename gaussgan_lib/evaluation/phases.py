@@ -12,6 +12,7 @@ from scipy import fft, ndimage
 
 from ..data.steps import DAY, MONTH
 from ..series import thin
+from .dated.days import month_of
 from .groups import Grouped, Real
 from .placement import Placed, staggered
 from .residuals import Scale
@@ -139,7 +140,7 @@ def in_same_seasons(real: np.ndarray, samples: np.ndarray) -> np.ndarray | None:
 
     None if they do already, or if the samples lie in months that the real data lacks.
     """
-    month, theirs = (dates.astype("datetime64[M]").astype(int) % 12 for dates in (real, samples))
+    month, theirs = month_of(real), month_of(samples)
     have, want = (np.bincount(it, minlength=12) / len(it) for it in (month, theirs))
     uneven = np.abs(fft.rfft(want - have)[1:3]).max() > UNEVEN_SEASONS
     if not uneven or want[have == 0].sum() > UNEVEN_SEASONS:

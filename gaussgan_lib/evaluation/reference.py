@@ -11,19 +11,19 @@ from . import findings as words
 from .comparison import Comparison, Tests
 from .distance import Distance, Yardstick
 from .drift import Drift
-from .finding import EVERY_CHANNEL, BlindSpot
+from .finding import EVERY_CHANNEL, BlindSpot, Finding
 from .floor import ALPHA, TightFloor
 from .gross import Gross
 from .groups import Grouped
 from .residuals import Scale
-from .shares import SHARES
 
 GONE = 0.3  # the adjusted p of a fault that has vanished, and not merely grown fainter
 
 
 @dataclass(frozen=True)
 class Outcome:
-    findings: pd.DataFrame
+    tests: Tests
+    gross: list[Finding]
     blind_spots: list[BlindSpot]
     distance: Distance
 
@@ -58,11 +58,9 @@ class Reference:
                 "data too, would be enough"
             )
             blind_spots.append(BlindSpot(EVERY_CHANNEL, "shape", 0, text))
-        tables = [
-            words.describe(tests, self._schema, self._scale.sd),
-            words.tabled(gross.findings(sizes, self._schema), SHARES["gross"]),
-        ]
-        return Outcome(pd.concat(tables), blind_spots, self._yardstick(features))
+        return Outcome(
+            tests, gross.findings(sizes, self._schema), blind_spots, self._yardstick(features)
+        )
 
     def distance(self, samples: np.ndarray) -> Distance:
         """That of `__call__`, without the tests."""

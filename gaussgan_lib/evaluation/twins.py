@@ -11,11 +11,14 @@ import numpy as np
 from scipy import signal, special
 from scipy.spatial import KDTree
 
+from ..data.overlap import recurring
 from ..series import thin
 from .finding import EVERY_CHANNEL, Example, Finding, percent
+from .groups import Real
 from .information import Information
 from .placement import Placed
 from .residuals import Scale, batches, shape_of
+from .surrogates import is_clock
 from .tails import tail_chance
 
 DIMENSIONS, MOST_CHANNELS = 12, 4  # of a fingerprint
@@ -29,6 +32,7 @@ MOVED = 0.05  # SDs
 ALIKE = 0.01
 PLAINLY_MORE, MOST_COUNTED = 0.2, 2000
 FEWEST_REPEATS = 0.01
+MOST_SINGLED_OUT = 3  # channels
 
 
 class Fingerprints:
@@ -252,15 +256,44 @@ class Twins:
         return self._repeats(self._train.values, self._index).share
 
 
+class ChannelTwins:
+    """Copies and repeats of single channels, which a quick search by value must suggest."""
+
+    def __init__(self, real: Real, names: list[str]) -> None:
+        self._real, self._names = real, names
+        self._varies = ~is_clock(thin(real.grouped.values, 50))
+        self._studied: dict[int, Twins] = {}
+
+    def __call__(self, samples: Placed, independent: float) -> list[Finding]:
+        if len(self._names) == 1:
+            return []
+        train = self._real.grouped.values[: len(self._real.train.separate)]
+        shares = recurring(samples.values[samples.separate], train) * self._varies
+        suspects = np.argsort(-shares)[: min(np.count_nonzero(shares), MOST_SINGLED_OUT)]
+        # An index is as large as the record, so only those of the latest suspects are kept.
+        self._studied = {it: self._studied.get(it) or self._study(it) for it in suspects}
+        return [
+            self._in_whole(finding, channel)
+            for channel, twins in self._studied.items()
+            for finding in twins(samples.of_channel(channel), independent)
+        ]
+
+    def _study(self, channel: int) -> Twins:
+        values = self._real.grouped.values[..., [channel]]
+        train, test = (side.of_channel(channel) for side in (self._real.train, self._real.test))
+        scale = Scale(values)
+        return Twins(train, test, scale, Information(values, scale))
+
+    def _in_whole(self, finding: Finding, channel: int) -> Finding:
+        """A finding on one channel alone, as one on the whole data. It ranks after those on all."""
+        assert isinstance(finding.evidence, Example) and finding.evidence.source is not None
+        both, count = (finding.evidence.sample, finding.evidence.source), len(self._names)
+        example = Example(*(np.broadcast_to(it, (len(it), count)) for it in both))
+        name, shared = self._names[channel], finding.over(1 / count)
+        text = f"{name}: {finding.description}"
+        return replace(shared, channel=name, size=1, description=text, evidence=example)
+
+
 def _finding(kind: str, matches: Matches, p: float, text: str) -> Finding:
     size = matches.near.mean() / CHANCES[-1]
     return Finding(EVERY_CHANNEL, kind, size, p, text, matches.example)
-
-
-def of_channel(finding: Finding, channel: int, names: list[str]) -> Finding:
-    """A finding on one channel alone, as one on the whole data. It ranks after those on all."""
-    assert isinstance(finding.evidence, Example) and finding.evidence.source is not None
-    both = finding.evidence.sample, finding.evidence.source
-    example = Example(*(np.broadcast_to(it, (len(it), len(names))) for it in both))
-    text = f"{names[channel]}: {finding.description}"
-    return replace(finding, channel=names[channel], size=1, description=text, evidence=example)

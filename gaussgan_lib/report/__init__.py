@@ -56,11 +56,10 @@ def evaluate(
         require_new(html, data, synthetic)
     data, series = pair(data, synthetic, **options)
     samples = windows_like(series, data)
-    uncut = None if series.shape == samples.shape else series.values
     with ThreadPoolExecutor(1) as second_core:  # both halves are mostly NumPy, which lets it run
         scoring = second_core.submit(score, data, samples)
         judge = Judge(data)
-        verdict, metrics = judge(samples, uncut), scoring.result()
+        verdict, metrics = judge(samples, series.values), scoring.result()
     at_fault = (name for name in verdict.suspects if name in judge.schema.channels)
     channel = next(at_fault, metrics.channel)
     sets = {"real": data.train, "held-out": data.test, "synthetic": samples}

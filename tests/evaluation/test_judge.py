@@ -4,7 +4,9 @@ import xarray as xr
 from scipy import stats
 
 import gaussgan_lib as gg
+from gaussgan_lib.evaluation.finding import Finding
 from gaussgan_lib.evaluation.judge import Judge
+from gaussgan_lib.evaluation.mismatch import scale_mismatch
 from gaussgan_lib.evaluation.sensitivity import in_real_form
 
 
@@ -178,3 +180,30 @@ def test_lost_modes_are_a_wrong_mix(noise):
 def test_white_noise_is_not_blamed_on_standardisation(motion_judge, fresh_motion):
     top = motion_judge(gg.spoil(fresh_motion, "white_noise", 1)).findings["aspect"][0]
     assert "level" not in top and "spread" not in top
+
+
+@pytest.mark.parametrize("factor", [0.6, 0.8])
+def test_rain_is_not_taken_for_standardised(make, factor):
+    real, samples = (make.windows(make.rain(1)) for _ in range(2))
+    real, samples = 1.5 * real / real.std(), 1.5 * factor * samples / samples.std()
+    assert scale_mismatch(real, samples, ["rain"]) == []
+    standardised = (samples - samples.mean()) / samples.std()
+    assert "standardised" in scale_mismatch(5 * real, standardised, ["rain"])[0]
+
+
+def test_a_test_that_cannot_be_computed_forbids_a_pass(motion_judge, fresh_motion, monkeypatch):
+    assert motion_judge(fresh_motion).verdict == "consistent"
+    failed = Finding("x", "copies", np.nan, np.nan, "")
+    monkeypatch.setattr(motion_judge, "_copy_finder", lambda samples: failed)
+    result = motion_judge(fresh_motion)
+    assert result.verdict == "inconclusive" and result.findings["size"].notna().all()
+    assert result.blind_spots[["channel", "aspect"]].values.tolist() == [["x", "copies"]]
+    assert "could not be computed" in result.notes[-1]
+
+
+def test_the_latest_reference_is_the_one_used_last(make):
+    judge = Judge(gg.split(make.load(1), 24))
+    midnight, noon = (make.windows(make.load(0.5), 24, first=hour) for hour in (0, 12))
+    first, second = judge.reference_for(midnight), judge.reference_for(noon)
+    assert first is not second and judge.latest is second
+    assert judge.reference_for(midnight) is first and judge.latest is first

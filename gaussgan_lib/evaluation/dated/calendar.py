@@ -13,7 +13,7 @@ from .days import DAYS_IN, RECORD_GAP, Days, Periods, earlier, mean_of, means
 from .summaries import Summaries, Summary
 
 FEWEST_PERIODS, FEWEST_MONTHS = 12, 22
-LEAST_SPREAD = 0.05  # of a summary between periods
+LEAST_PERIOD_SPREAD = 0.05  # of a summary
 OWN_SEASON = 46  # months; fewer cannot tell their own season from the spread about it
 NEGLIGIBLE_EXTREME = 0.05  # SDs; at a bound, such as a calm, real extremes do not vary at all
 UNEQUAL_MONTHS = 1.5  # winter varies more than the mean month does
@@ -125,7 +125,7 @@ class Calendar:
             # Periods that lack a summary leave its mean to the others, which makes it less sure.
             present = np.sqrt(ours * np.minimum(ours, theirs))[usable]
             real = np.nan_to_num(real - mean_of(real))[:, usable] / present
-            spread = np.maximum(real.std(axis=0), LEAST_SPREAD)
+            spread = np.maximum(real.std(axis=0), LEAST_PERIOD_SPREAD)
             groups = Grouped(real, self._group[rows], rows[rows], inferred=False)
             floor = Floor(groups, real / spread, fresh=min(len(periods), len(real)))
             found = floor.gaps(real / spread, np.zeros(1), len(periods))
@@ -139,7 +139,7 @@ def _changes(anomalies: np.ndarray, periods: Periods) -> np.ndarray:
     """Over a few months, so that neither a trend nor a record's length counts as spread."""
     key = periods.record * RECORD_GAP + periods.start.astype(int)
     changes = [np.abs(anomalies[:, 0] - earlier(key, anomalies[:, 0], lag)) for lag in MONTHS_APART]
-    return np.stack(changes, axis=1) + LEAST_SPREAD
+    return np.stack(changes, axis=1) + LEAST_PERIOD_SPREAD
 
 
 def _season_terms(month: np.ndarray) -> np.ndarray:

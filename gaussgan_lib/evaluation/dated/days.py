@@ -19,6 +19,11 @@ RECORD_GAP = 2**32  # days; keeps the days of two records apart
 THURSDAY = 3  # the weekday of day 0
 
 
+def month_of(dates: np.ndarray) -> np.ndarray:
+    """From 0 for January."""
+    return dates.astype("datetime64[M]").astype(int) % 12
+
+
 def means(index: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
     """The mean of the rows that have each index, without NaN; NaN where there are none."""
     members = sparse.csr_array(
@@ -105,7 +110,7 @@ class Periods:
         self._first, self.first = first, first[self._kept]
         self.start, self.coverage = start[self.first], coverage[self._kept]
         self.record = days.record[self.first]
-        self.month = self.start.astype("datetime64[M]").astype(int) % 12
+        self.month = month_of(self.start)
 
     def __len__(self) -> int:
         return len(self.first)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.steps import DAY
 from ..residuals import RESOLUTION, Scale
-from .days import Days, Periods
+from .days import Days, Periods, month_of
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 LAGS, SPELLS, DRY_SPELLS = (2, 4, 8, 16, 32), (3, 7), (3, 10)  # days
@@ -63,7 +63,7 @@ class Summaries:
 
     @staticmethod
     def _month(days: Days, by_month: bool) -> np.ndarray:
-        return days.date.astype("datetime64[M]").astype(int) % 12 * by_month
+        return month_of(days.date) * by_month
 
     def _levels(self, periods: Periods) -> Iterator[Summary]:
         days = periods.days

@@ -8,7 +8,7 @@ from ..finding import BlindSpot, Curves, Finding, too_high
 from ..groups import Grouped
 from ..residuals import Scale
 from .calendar import UNEQUAL_MONTHS
-from .days import mean_of, means
+from .days import mean_of, means, month_of
 from .wording import MONTHS, season_spots
 
 FEWEST_REPLICATES = 8  # real months beyond the first of their name
@@ -28,7 +28,7 @@ def season_of_windows(
     if freedom < FEWEST_REPLICATES or np.isnan(gap).all():
         return [], blind_spots
     # A synthetic month may hold one window only, so the spread of single windows is the floor.
-    month = real.start.astype("datetime64[M]").astype(int) % 12
+    month = month_of(real.start)
     variance = mean_of((_levels(real.values, scale) - usual[month]) ** 2) * len(ours[0]) / freedom
     share = 1 / counts[0] + 1 / np.minimum(*counts)
     size = np.nan_to_num(np.abs(gap) / (UNEQUAL_MONTHS * np.sqrt((variance + 0.05**2) * share)))
@@ -49,5 +49,5 @@ def _levels(windows: np.ndarray, scale: Scale) -> np.ndarray:
 
 def _months(windows: np.ndarray, start: np.ndarray, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
     """For each month in which windows start: its number in the year, and their mean level."""
-    months, index = np.unique(start.astype("datetime64[M]").astype(int), return_inverse=True)
-    return months % 12, means(index, len(months), _levels(windows, scale))
+    months, index = np.unique(start.astype("datetime64[M]"), return_inverse=True)
+    return month_of(months), means(index, len(months), _levels(windows, scale))

@@ -8,7 +8,7 @@ from ..finding import BlindSpot, Curves, Finding, too_high, too_much
 from ..floor import MARGIN
 from ..residuals import Scale
 from ..summaries import SIZE
-from .days import Days, Periods, means
+from .days import Days, Periods, means, month_of
 
 FEWEST_YEARS, FEWEST_SHARED = 4, 12
 FULL_YEAR = 0.7
@@ -56,7 +56,7 @@ def yearly(
 
 def _years(days: Days) -> np.ndarray:
     """(3, year, channel): the mean anomaly, the highest value and the lowest."""
-    years, month = days.periods("Y"), days.date.astype("datetime64[M]").astype(int) % 12
+    years, month = days.periods("Y"), month_of(days.date)
     anomalies = days.mean - means(month, 12, days.mean)[month]
     every = [years.mean(anomalies), years.highest(days.high), -years.highest(-days.low)]
     return np.array(every)[:, years.coverage >= FULL_YEAR]
@@ -75,7 +75,7 @@ def trend(
         index = np.searchsorted(shared, periods.start[rows])
         levels.append(means(index, len(shared), periods.mean(periods.days.mean)[rows]))
     time = (shared - shared[0]) / (shared[-1] - shared[0])
-    month = shared.astype("datetime64[M]").astype(int) % 12 * (real.unit == "M")
+    month = month_of(shared) * (real.unit == "M")
     found, hidden, usual = [], [], means(month, 12, levels[0])[month]
     for channel, gap in enumerate((levels[1] - levels[0]).T):
         name, (rise, size) = schema.channels[channel], _slope(time, gap)

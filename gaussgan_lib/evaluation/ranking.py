@@ -1,0 +1,141 @@
+"""Putting generators in order, and following one as it trains."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..data.pairing import pair, windows_like, without_synthetic
+from ..data.split import Split, split
+from ..errors import InputError
+from ..series import as_sequences, thin
+from .judge import FEWEST_SAMPLES, Judge
+from .verdict import Verdict
+
+# What a monitor reads of the samples, so that a call stays quick.
+MOST_MONITORED, MOST_MONITORED_VALUES = 500, 500_000
+
+log = logging.getLogger(__name__)
+
+
+def compare(data: Any, sets: Mapping[str, Any], **options: Any) -> pd.DataFrame:
+    """Rank sets of synthetic data by their distance from the real `data`.
+
+    This reads the held-out data, as `evaluate` does. To choose settings or an epoch, use `monitor`.
+
+    Args:
+        data: A `Split`, or anything that `split` takes.
+        sets: By name, anything that `evaluate` takes as synthetic data. Draw each with a seed of
+            its own.
+        **options: Those of `evaluate` for reading and cutting. By default the windows are as long
+            as the shortest synthetic ones.
+
+    Returns:
+        A DataFrame by name, nearest first and copies last. `distance` and `verdict` are those of
+        `evaluate`, and `low` and `high` bound the distance's 95% interval over the real groups and
+        the samples. `p_worse` tests whether a set is farther off than the first, paired by real
+        group and adjusted for all pairs. It speaks of these fitted models, not of other seeds.
+    """
+    if not isinstance(sets, Mapping) or not sets:
+        raise InputError('Give the synthetic sets by name, as in {"mine": samples, "other": more}.')
+    verdicts = dict(_verdicts(_paired(data, sets, options)))
+    names = sorted(verdicts, key=lambda name: _rank(verdicts[name]))
+    best, pairs = verdicts[names[0]].estimate, len(names) * (len(names) - 1)
+    rows = []
+    for name in names:
+        verdict, estimate = verdicts[name], verdicts[name].estimate
+        low, high = estimate.interval if estimate else (np.nan, np.nan)
+        # Any set might have come first by luck, so every ordered pair counts as a test.
+        p_worse = min(pairs * estimate.p_beyond(best), 1) if estimate and best else np.nan
+        rows.append(
+            (verdict.distance, low, high, verdict.verdict, 1.0 if name == names[0] else p_worse)
+        )
+    columns = ["distance", "low", "high", "verdict", "p_worse"]
+    return pd.DataFrame(rows, pd.Index(names, name="name", tupleize_cols=False), columns)
+
+
+def monitor(train: Any) -> Callable[[Any], float]:
+    """A function that gives samples' distance from the training data, quickly enough for any epoch.
+
+    The training data is split again, and studied once, so the held-out data stays unseen and
+    settings may be tuned on the result. A model that memorises lies near too; `evaluate` tells.
+
+    Args:
+        train: The (sequence, time, channel) windows that the model learns from.
+
+    Returns:
+        A function of (sequence, time, channel) samples, of which it reads a few hundred.
+    """
+    train = as_sequences(train, "training data")
+    judge = _able(Judge(_split_again(train)))
+    # A model's samples start where its training windows do, at any hour or weekday that those do.
+    reference = judge.reference_for(thin(train.values, MOST_MONITORED))
+    most = int(np.clip(MOST_MONITORED_VALUES // train[0].size, FEWEST_SAMPLES, MOST_MONITORED))
+
+    def distance(samples: Any) -> float:
+        values = judge.schema.match(samples).values
+        if len(values) < FEWEST_SAMPLES:
+            raise InputError(f"A distance needs {FEWEST_SAMPLES} samples, not {len(values)}.")
+        return reference.distance(thin(values, most)).value
+
+    return distance
+
+
+def _paired(
+    real: Any, sets: Mapping[str, Any], options: dict[str, Any]
+) -> dict[str, tuple[Split, xr.DataArray]]:
+    """Each set with the real data as `evaluate` would split it, but at one length for all."""
+    real, paired = reduce(without_synthetic, sets.values(), real), {}
+    for name, synthetic in sets.items():
+        with _naming(name):
+            paired[name] = pair(real, synthetic, **options)
+    # A record can be cut to any length, so windows have the first say.
+    wishes = sorted((series.ndim == 2, data.train.shape[1]) for data, series in paired.values())
+    if any(length != wishes[0][1] for _, length in wishes):
+        return _paired(real, sets, options | {"length": wishes[0][1]})
+    return paired
+
+
+def _verdicts(paired: dict[str, tuple[Split, xr.DataArray]]) -> Iterator[tuple[str, Verdict]]:
+    judge = None
+    for name, (data, series) in paired.items():
+        if judge is None or not data.train.equals(judge.data.train):
+            judge = _able(Judge(data))
+        with _naming(name):
+            verdict = judge(windows_like(series, data), series.values)
+        if not verdict.estimate:
+            log.warning(f"{name} has no distance. {' '.join(verdict.notes)}")
+        yield name, verdict
+
+
+def _split_again(train: xr.DataArray) -> Split:
+    """The windows that straddle this split are lost to no model, so they need no warning."""
+    warner = logging.getLogger(split.__module__)
+    before, warner.disabled = warner.disabled, True
+    try:
+        return split(train, train.sizes["time"])
+    finally:
+        warner.disabled = before
+
+
+def _rank(verdict: Verdict) -> tuple[bool, float]:
+    return verdict.verdict == "copied", verdict.estimate.squared if verdict.estimate else np.inf
+
+
+def _able(judge: Judge) -> Judge:
+    if judge.shortage:
+        raise InputError(f"No distance can be measured. {judge.shortage}")
+    return judge
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In judging {name}: {error}") from error
