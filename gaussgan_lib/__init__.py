@@ -27,6 +27,7 @@ _HOMES = {
     "load": "models.registry",
     "spoil": "evaluation.defects",
     "standard_scores": "standard",
+    "leaderboard": "tables.board",
     "generate": "generation",
     "evaluate": "report",
     "compare": "evaluation.ranking",

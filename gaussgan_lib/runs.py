@@ -1,6 +1,7 @@
 """Whole experiments: fit, score and keep the result, under a key of all that decides it."""
 
 from .experiments.fitting import fit_or_load
+from .experiments.leaderboard_run import leaderboard_plan, leaderboard_run
 from .experiments.model_run import model_run, score_run
 from .experiments.published import published_model
 from .experiments.results import Result, folder, read_result
@@ -14,6 +15,8 @@ __all__ = [
     "Result",
     "fit_or_load",
     "folder",
+    "leaderboard_plan",
+    "leaderboard_run",
     "model_run",
     "motion_run",
     "published_model",

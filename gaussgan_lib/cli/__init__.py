@@ -11,13 +11,14 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError, TrainingDiverged
-from . import claims, download, evaluate, generate, sweep
+from . import claims, download, evaluate, generate, leaderboard, sweep
 
 COMMANDS = {
     "evaluate": (evaluate, "judge synthetic data against real data"),
     "generate": (generate, "fit a model to a file and write synthetic data in the same form"),
-    "download": (download, "fetch weather sites and motion archives"),
+    "download": (download, "fetch weather sites, motion archives and benchmark data"),
     "sweep": (sweep, "run a notebook for every location, seed and arm of a plan"),
+    "leaderboard": (leaderboard, "show the leaderboard, with your own runs on it"),
     "claims": (claims, "say which of the papers' claims a sweep's table bears out"),
 }
 # 1 and 3 are verdicts, so no failure may end with them.

@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from ..experiments.leaderboard_run import LEADERBOARD
     from ..experiments.model_run import MODELS
     from ..reproduction.motion import MOTION
     from ..reproduction.weather import WEATHER
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     )
     if args.table:
         plan = replace(plan, published=None)
-    sweep = Sweep(plan, (MODELS, WEATHER, MOTION), not args.dry_run, args.publish)
+    sweep = Sweep(plan, (MODELS, WEATHER, MOTION, LEADERBOARD), not args.dry_run, args.publish)
     if args.dry_run:
         sweep.list_runs()
         return 0

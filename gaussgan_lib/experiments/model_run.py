@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from time import process_time
 from typing import Any
@@ -78,7 +78,8 @@ def score_run(
     """
     if not isinstance(model, Model):
         raise InputError(f"The model must come from gg.fit or gg.load, and not be {model!r}.")
-    recipe = _recipe(type(model), model.config, model.profile, model.seed, samples, verdict)
+    scoring = _scoring(model.profile, samples, verdict)
+    recipe = _recipe(type(model), model.config, model.profile, model.seed, scoring)
     run = _renamed(recipe, arm).on(*MODELS.identify(require_split(data), model))
     return _scored(run, data, Fitted(model, seconds), results)
 
@@ -91,29 +92,49 @@ def model_recipe(
     samples: int | None,
     verdict: bool,
 ) -> Run:
-    model, name, changes = _parts_of(model, settings)
-    cls, profile = model_class(model), resolve_profile(profile)
-    config = cls.configure(profile, **changes)
-    recipe = _recipe(cls, config, profile, seed, samples, verdict)
-    return _renamed(recipe, name)
+    profile = resolve_profile(profile)
+    return recipe_for(model, seed, profile, settings, _scoring(profile, samples, verdict))
 
 
-def _recipe(
-    cls: type[Model], config: Any, profile: str, seed: int, samples: int | None, verdict: bool
+@dataclass(frozen=True)
+class Scoring:
+    """What an experiment does with a fitted model: its options, their defaults, and its module."""
+
+    experiment: str
+    options: dict[str, Any]
+    usual: dict[str, Any]
+    module: str
+
+
+def usual_samples(profile: str) -> int:
+    return SMOKE_SAMPLES if profile == "smoke" else SAMPLES
+
+
+def _scoring(profile: str, samples: int | None, verdict: bool) -> Scoring:
+    usual = {"samples": usual_samples(profile), "verdict": True}
+    samples = usual["samples"] if samples is None else samples
+    if not isinstance(samples, int | np.integer) or samples < FEWEST_SAMPLES:
+        raise InputError(f"samples must be a whole number from {FEWEST_SAMPLES}, not {samples!r}.")
+    return Scoring("models", {"samples": samples, "verdict": bool(verdict)}, usual, __name__)
+
+
+def recipe_for(
+    model: Any, seed: int, profile: str, settings: Settings | None, scoring: Scoring
 ) -> Run:
+    """Of a model as a plan names it."""
+    model, name, changes = parts_of(model, settings)
+    cls = model_class(model)
+    return _renamed(_recipe(cls, cls.configure(profile, **changes), profile, seed, scoring), name)
+
+
+def _recipe(cls: type[Model], config: Any, profile: str, seed: int, scoring: Scoring) -> Run:
     require_seed(seed)
     if not issubclass(cls, Generator):
         raise InputError(f"{cls.name} draws no samples, so there is nothing to score.")
-    usual = SMOKE_SAMPLES if profile == "smoke" else SAMPLES
-    samples = usual if samples is None else samples
-    if not isinstance(samples, int | np.integer) or samples < FEWEST_SAMPLES:
-        raise InputError(f"samples must be a whole number from {FEWEST_SAMPLES}, not {samples!r}.")
-    scoring = {"samples": samples, "verdict": bool(verdict)}
-    usual_settings = cls.defaults(profile) | {"samples": usual, "verdict": True}
-    changes = differing(asdict(config) | scoring, usual_settings)
-    settings = {"profile": profile, "model": cls.name, "config": asdict(config), **scoring}
-    settings |= {"changes": changes, "code": code_of([cls], __name__)}
-    return Run("models", {"seed": seed, "arm": cls.name}, settings)
+    changes = differing(asdict(config) | scoring.options, cls.defaults(profile) | scoring.usual)
+    settings = {"profile": profile, "model": cls.name, "config": asdict(config), **scoring.options}
+    settings |= {"changes": changes, "code": code_of([cls], scoring.module)}
+    return Run(scoring.experiment, {"seed": seed, "arm": cls.name}, settings)
 
 
 def _renamed(recipe: Run, arm: Any) -> Run:
@@ -128,7 +149,7 @@ def carry_out(
     recipe: Run, model: Any, settings: Settings | None, data: Split, **options: Any
 ) -> Result:
     """Fit or load the `model` that the recipe was made of, and score it."""
-    model, _, changes = _parts_of(model, settings)
+    model, _, changes = parts_of(model, settings)
     run = recipe.on(*MODELS.identify(data))
     options |= {"seed": run.labels["seed"], "profile": run.settings["profile"]}
     fitted = kept_model(model, data.train, **changes, **options)
@@ -157,7 +178,7 @@ def _scored(run: Run, data: Split, fitted: Fitted, results: str | Path | None) -
     return replace(result, models={model.name: model})
 
 
-def _parts_of(model: Any, settings: Settings | None) -> tuple[Any, Any, dict[str, Any]]:
+def parts_of(model: Any, settings: Settings | None) -> tuple[Any, Any, dict[str, Any]]:
     """What `gg.fit` takes, the name in the table if it is another, and the settings."""
     own = dict(model) if isinstance(model, Mapping) else {"model": model}
     if "model" not in own:

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from .. import __version__
-from ..errors import InputError
+from ..errors import InputError, require_choice
 from ..files import checkout, whole_file
 from ..models.storage import to_json
 from .identity import Run
@@ -42,6 +42,17 @@ def project_folder() -> Path:
 def published_folder() -> Path:
     """Of the tables that are committed."""
     return project_folder() / "papermill_runs" / "results"
+
+
+def shipped_runs() -> Path:
+    """`papermill_runs/` of the checkout, or the part of it that an installed package holds."""
+    return (checkout() or Path(__file__).parent) / "papermill_runs"
+
+
+def shipped_table(name: str) -> Path:
+    tables = {path.stem: path for path in sorted(shipped_runs().glob("results/*.csv"))}
+    require_choice("shipped table", name, tables)
+    return tables[name]
 
 
 def folder(results: str | Path | None = None) -> Path:

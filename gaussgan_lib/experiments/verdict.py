@@ -10,6 +10,10 @@ from ..evaluation.judge import Judge
 
 def verdict_columns(data: Split, samples: xr.DataArray, wanted: bool) -> dict[str, Any]:
     if not wanted:
-        return {"verdict": None, "p_value": float("nan")}
+        return {"verdict": None, "p_value": float("nan"), "distance": float("nan")}
     report = Judge(data)(samples)  # gg.evaluate, less the metrics that a run has already
-    return {"verdict": str(report.verdict), "p_value": float(report.p_value)}
+    return {
+        "verdict": str(report.verdict),
+        "p_value": float(report.p_value),
+        "distance": float(report.distance),
+    }

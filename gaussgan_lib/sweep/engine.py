@@ -13,8 +13,9 @@ from tqdm import tqdm
 from ..data.store import data_folder
 from ..errors import InputError
 from ..experiments.experiment import Experiment
-from ..experiments.results import result_path, write_result
+from ..experiments.results import result_path, shipped_runs, write_result
 from ..experiments.table import SWEEP_TABLE
+from ..files import checkout
 from .cluster import run_on_cluster
 from .jobs import Job, jobs_of
 from .ledger import Ledger, Rows
@@ -34,6 +35,8 @@ class Sweep:
     ) -> None:
         if publish and not plan.published:
             raise InputError("--publish needs a plan that names its `published` table.")
+        if publish and not checkout() and shipped_runs() in Path(plan.published or "").parents:
+            raise InputError("--publish would change the installed package's own table.")
         self.plan, self.publish = plan, publish
         self.jobs, self.awaiting_download = jobs_of(plan, experiments, may_download)
         self.ledger = Ledger(plan.table or plan.out / SWEEP_TABLE, plan.out)

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import SafeConstructor
 
 from ..errors import InputError, require_choice
-from ..experiments.results import published_folder
+from ..experiments.results import published_folder, shipped_table
 from ..settings import changed
 from .notebook import find_notebook, notebook_parameters
 
@@ -100,6 +100,8 @@ def read_plan(path: str | Path) -> Plan:
         file and (path.parent / file.expanduser()).resolve()
         for file in (entries.table, entries.published)
     )
+    if published and not published.suffix and not published.is_file():
+        published = shipped_table(str(entries.published))
     if table and (table == published or table.parent == published_folder()):
         table, published = None, table
     entries = replace(entries, notebook=notebook, table=table, published=published)

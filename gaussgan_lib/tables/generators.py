@@ -28,11 +28,14 @@ def compare_generators(results: pd.DataFrame) -> pd.DataFrame:
 def _line(runs: pd.DataFrame) -> dict:
     floors = runs.filter(like="_floor").rename(columns=lambda name: name.removesuffix("_floor"))
     floors = floors.where(floors > ROUNDING_ERROR)
-    verdicts = runs["verdict"].value_counts()
     return {
         "runs": len(runs),
         **{head: runs[name].mean() / floors[name].mean() for name, head in DISTANCES.items()},
         # Run by run, or the data set with the largest units would decide.
         **{head: (runs[name] / floors[name]).mean() for name, head in IN_UNITS.items()},
-        "verdicts": ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()),
+        "verdicts": counted(runs["verdict"]),
     }
+
+
+def counted(verdicts: pd.Series) -> str:
+    return ", ".join(f"{count} {verdict}" for verdict, count in verdicts.value_counts().items())
