@@ -9,12 +9,14 @@ import xarray as xr
 
 from ..columns import Column, Columns
 from ..errors import InputError
-from ..physics import derivation
+from ..physics import DAY, HOUR, derivation
 from ..series import channels_of, labelled, seconds_of, units_of
 from ..units import NONE, PRESSURE
 from ..variables import Variable
+from .limits import PACKING_ERROR
 
 MOST_IMPOSSIBLE = 0.2  # beyond this share of the values, it is the unit that is wrong
+FEWEST_RESTARTS = 2  # of a running total
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +64,8 @@ class Conversion:
         column = self._sources[quantity]
         name, values = self._channels[column.index], self.series.values[..., column.index]
         values = _with_unit(column, name, values).to_standard(values)
+        if column.variable.amount and self._seconds is not None:
+            values = _by_hour(values, self._seconds, name)
         return _possible(values, column.variable, name) if checked else values
 
 
@@ -92,6 +96,18 @@ def _with_unit(column: Column, name: str, values: np.ndarray) -> Column:
             f"like '{name} ({column.variable.unit})'."
         )
     return column
+
+
+def _by_hour(amounts: np.ndarray, seconds: np.ndarray, name: str) -> np.ndarray:
+    """ERA5-Land's amounts are totals since midnight UTC, which fall only at 01:00."""
+    follows = np.diff(seconds, prepend=np.nan) == HOUR
+    gains = np.where(follows, np.diff(amounts, prepend=np.nan), np.nan)
+    is_first = np.broadcast_to(seconds % DAY == HOUR, amounts.shape)
+    falls = gains < -PACKING_ERROR * np.fmax.reduce(amounts, axis=None)
+    if falls[~is_first].any() or falls.sum() < FEWEST_RESTARTS:
+        return amounts
+    log.warning(f"{name!r} holds totals since midnight, so each hour's gain is used.")
+    return np.where(is_first, amounts, gains)
 
 
 def _possible(values: np.ndarray, variable: Variable, name: str) -> np.ndarray:

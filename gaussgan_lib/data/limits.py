@@ -5,6 +5,8 @@ from ..errors import InputError
 MOST_BYTES = 2 * 10**9  # of one file, unpacked
 MOST_VALUES = 250 * 10**6  # 2 GB as float64, in a record or in its windows
 MOST_CHANNELS = 1000
+# Two files that pack one value as int16 with different scales agree to this share of its range.
+PACKING_ERROR = 1e-4
 
 
 def require_size(steps: int, channels: int, advice: str = "Use a part of it.") -> None:

@@ -86,6 +86,14 @@ def test_simulated_rain_and_sun_leave_the_rest_as_it_was():
     assert by_month[6] > 5 * by_month[12] > 0
 
 
+def test_totals_since_midnight_become_hourly_amounts(era5):
+    hourly = era5().assign(tp=np.random.default_rng(0).choice([0, 0, 0.001, 0.004], 744))
+    day = (np.arange(744) - 1) // 24  # midnight ends the day before
+    running = hourly.assign(tp=hourly["tp"].groupby(day).cumsum())
+    wanted, got = (load_weather(it, extra=["precipitation"]) for it in (hourly, running))
+    assert got.sel(time=wanted["time"][1:]).values == pytest.approx(wanted.values[1:])
+
+
 def test_other_columns_are_kept_when_asked_for_and_else_named(era5, caplog, tmp_path):
     table = era5().assign(tp=np.resize([0.002, -1e-9], 744), ssrd=np.resize([0, 7.2e5], 744))
     table["load"] = table.u10 + 1

@@ -9,14 +9,11 @@ import xarray as xr
 from ...errors import InputError
 from ...series import labelled
 from ..layout import Layout
-from ..limits import require_size
+from ..limits import PACKING_ERROR, require_size
 from ..steps import count_steps
 from .columns import Tidy
 from .missing import mask_missing
 from .options import Options
-
-# Two files that pack one value as int16 with different scales agree to this share of its range.
-PACKING_ERROR = 1e-4
 
 log = logging.getLogger(__name__)
 

@@ -28,6 +28,7 @@ COUNTERS = {
     *("t", "step", "time_step", "timestep", "seconds", "elapsed", "epoch", "year", "day"),
 }
 PARTS = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M"}
+CLOCK_UNITS = {"hour": "h", "minute": "min"}
 
 
 def find_time(
@@ -52,13 +53,19 @@ def find_time(
         time = _from_dates(table, date, clock, options)
     elif not asked and {"year", "month"} <= set(parts):
         time = _from_parts(table, parts)
+    elif not asked and "year" in parts and (ordinal := _day_of_year(frame, calendar)):
+        time = _from_parts(table, {"year": parts["year"]})
+        time = time + pd.to_timedelta(table.complete(ordinal) - 1, "D")
+        layout.time[ordinal] = "day of year"
     else:
         time = _from_numbers(table, candidates, kinds, bool(asked))
     if time is None or time.dtype.kind != "M":
         return time
     if "hour" in parts and _lacks_hours(time) and frame[parts["hour"]].max() <= 24:
-        time = time + pd.to_timedelta(table.complete(parts["hour"]), "h")
-        layout.time[parts["hour"]] = PARTS["hour"]
+        for part, unit in CLOCK_UNITS.items():
+            if part in parts:
+                time = time + pd.to_timedelta(table.complete(parts[part]), unit)
+                layout.time[parts[part]] = PARTS[part]
     local = layout.local(time) if calendar else time
     for header, name in calendar.items():
         if kind := calendar_kind(name, frame[header], local):
@@ -66,6 +73,13 @@ def find_time(
     is_unix = any(form.startswith("unix") for form in layout.time.values())
     is_local = options.timezone and layout.timezone is None and not is_unix
     return to_utc(time, str(options.timezone), table, labels) if is_local else time
+
+
+def _day_of_year(frame: pd.DataFrame, names: dict[str, str]) -> str | None:
+    """A plain "day" may as well count the days of a trial."""
+    named = (it for it, name in names.items() if name != "day" and is_called("day of year", name))
+    numbers = (header for header in named if frame[header].dtype.kind in "iuf")
+    return next((header for header in numbers if frame[header].between(1, 366).all()), None)
 
 
 def _lacks_hours(time: pd.Series) -> bool:
@@ -145,8 +159,14 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
 
 def _from_parts(table: Table, parts: dict[str, str]) -> pd.Series:
     table.layout.time |= {header: PARTS[part] for part, header in parts.items()}
-    rows = pd.DataFrame({"day": 1} | {part: table.complete(it) for part, it in parts.items()})
+    given = {part: table.complete(header) for part, header in parts.items()}
+    rows = pd.DataFrame({"month": 1, "day": 1} | given)
     if not (calendar := table.layout.calendar):
+        if (year := rows["year"].min()) < 100:
+            raise InputError(
+                f"Column {parts['year']!r} has the year {year:g}, whose century is not known. "
+                "Write years with four digits."
+            )
         return pd.to_datetime(rows)
     dates = [cftime.datetime(**it, calendar=calendar) for it in rows.astype(int).to_dict("records")]
     return pd.Series(from_cftime(dates), rows.index)

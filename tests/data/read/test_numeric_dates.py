@@ -62,3 +62,28 @@ def test_serials_that_could_be_spelt_as_dates_stay_serials(saved, serials):
 def test_digits_that_leave_the_date_open_are_refused(saved, dates, message):
     with pytest.raises(gg.InputError, match=message):
         gg.read(saved(table(dates)))
+
+
+@pytest.mark.parametrize(
+    ("step", "parts"),
+    [
+        ("D", {"YEAR": "%Y", "DOY": "%j"}),
+        ("6h", {"year": "%Y", "day_of_year": "%j", "hour": "%H"}),
+        ("30min", {"date": "%Y-%m-%d", "hour": "%H", "minute": "%M"}),
+    ],
+)
+def test_a_time_in_several_columns_is_read_and_written_so(step, parts, tmp_path):
+    time = pd.date_range("2020-12-30", periods=200, freq=step)
+    columns = {name: time.strftime(form) for name, form in parts.items()}
+    pd.DataFrame(columns | {"x": np.sin(range(200))}).to_csv(tmp_path / "in.csv", index=False)
+    record = gg.read(tmp_path / "in.csv")
+    assert record["channel"].values.tolist() == ["x"]
+    assert (record["time"] == time.values).all()
+    written = pd.read_csv(gg.write(record, tmp_path / "out.csv"))
+    pd.testing.assert_frame_equal(written, pd.read_csv(tmp_path / "in.csv"))
+
+
+def test_a_year_without_its_century_is_refused():
+    table = pd.DataFrame({"year": 24, "month": range(1, 13), "x": np.sin(range(12))})
+    with pytest.raises(gg.InputError, match="century"):
+        gg.read(table)
