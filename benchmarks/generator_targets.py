@@ -19,11 +19,11 @@ from scipy import stats
 import gaussgan_lib as gg
 from gaussgan_lib.data.layout import local_time
 from gaussgan_lib.data.windows import training_part
+from gaussgan_lib.metrics.rain import daily_rain, rain_by_year
 from gaussgan_lib.physics import sun_height
 from gaussgan_lib.series import columns_of, seconds_of
 
 PORTO_ALEGRE = (-30.05, -51.17)
-FEWEST_DAYS = 330  # of a year that counts
 
 
 def fitted(name: str, source: str, seed: int, **options):
@@ -38,32 +38,8 @@ def values_of(series, *variables: str) -> pd.DataFrame:
     return series[:, chosen].to_pandas()
 
 
-def daily_rain(series) -> pd.DataFrame:
-    """A day with a gap is missing."""
-    days = values_of(series, "precipitation").resample("D")
-    return days.sum().where(days.count() == days.size().max())
-
-
-def longest_dry_spell(rain: pd.Series) -> float:
-    return (rain == 0).groupby((rain != 0).cumsum()).sum().max()
-
-
-def rain_by_year(rain: pd.DataFrame) -> pd.DataFrame:
-    years = {}
-    for year, days in rain.groupby(rain.index.year):
-        if len(days.dropna()) >= FEWEST_DAYS:
-            years[year] = {
-                "rain in a year (mm)": 365.25 * days.mean().mean(),
-                "wet days (%)": 100 * (days.dropna() > 0).mean(axis=None),
-                "days dry everywhere (%)": 100 * (days.dropna() == 0).all(axis=1).mean(),
-                "wettest day (mm)": days.max().mean(),
-                "longest dry spell (days)": days.apply(longest_dry_spell).mean(),
-            }
-    return pd.DataFrame(years).T
-
-
 def by_year(series) -> pd.DataFrame:
-    table = rain_by_year(daily_rain(series))
+    table = rain_by_year(values_of(series, "precipitation"))
     for label, variable, extreme in (
         ("hottest (°C)", "max_temperature", "max"),
         ("coldest (°C)", "min_temperature", "min"),
@@ -99,7 +75,8 @@ def rain(source: str, seed: int, years: int) -> None:
         if len(sun := values_of(series, "radiation").columns):
             night = sun_height(seconds_of(series) - 1800, *PORTO_ALEGRE) < -0.2
             print(name, "night hours with sun:", int((series.sel(channel=sun)[night] > 0).sum()))
-    tables["Richardson"] = rain_by_year(richardson(daily_rain(real), pd.date_range(*span), seed))
+    days = daily_rain(values_of(real, "precipitation"))
+    tables["Richardson"] = rain_by_year(richardson(days, pd.date_range(*span), seed))
     shown = {
         name: table.mean().map("{:.1f}".format) + table.sem().map(" ± {:.1f}".format)
         for name, table in tables.items()
