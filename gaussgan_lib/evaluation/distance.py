@@ -19,8 +19,7 @@ from scipy import special
 from .comparison import Comparison
 from .floor import ALPHA
 
-BLOCKS = 20  # runs of neighbouring samples, which may be alike
-LEAST_SD = 0.3  # of a score between real sequences
+BLOCKS = 6  # runs of neighbouring samples; long, since they may come by subject or by year
 ARROW_WEIGHT = 0.05  # beside all other scores together, nearly all of which are blind to reversal
 
 
@@ -77,21 +76,21 @@ class Yardstick:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, floor = comparison, comparison.floor
         real = self._scores(comparison.features.real, comparison.arrow())
-        self._mean, sd = real.mean(axis=0, dtype=float), np.maximum(real.std(axis=0), LEAST_SD)
-        real = (real - self._mean) / sd
+        self._mean = real.mean(axis=0, dtype=float)
+        real = real - self._mean
         weights = floor.gaps(real, np.zeros(1), floor.held_out).floor ** -2
         weights[-1] *= ARROW_WEIGHT * len(weights)
         effect, variance = floor.design_effect(real)
         weights /= weights @ (effect * variance) * (1 / floor.held_out + 1 / floor.count)
         self._held_out_noise = weights @ variance / floor.held_out
-        self._factor = np.sqrt(weights) / sd
+        self._factor = np.sqrt(weights)
         # How the real mean moves when each group is left out.
-        self._moves = -floor.totals(real) * np.sqrt(weights) / (floor.count - floor.sizes[:, None])
+        self._moves = -floor.totals(real) * self._factor / (floor.count - floor.sizes[:, None])
         self._shares = pd.Series(floor.sizes / floor.count, pd.unique(comparison.real.label))
 
     def __call__(self, features: np.ndarray) -> Distance:
         arrow = self._comparison.arrow(features)
-        blocks = np.array_split(np.arange(len(features)), min(BLOCKS, len(features)))
+        blocks = np.array_split(np.arange(len(features)), BLOCKS)
         totals, squares = [], []
         for rows in blocks:
             gaps = (self._scores(features[rows], arrow[rows]) - self._mean) * self._factor

@@ -82,3 +82,12 @@ def test_two_draws_of_one_model_are_seldom_unequal(measure, noise, scale):
 def test_a_slightly_worse_model_is_found(measure, noise):
     better, worse = measure(1.2 * noise(1, 400, 24)), measure(1.3 * noise(2, 400, 24))
     assert worse.p_beyond(better) < 0.001 and better.p_beyond(worse) > 0.999
+
+
+def test_draws_that_come_subject_by_subject_are_seldom_unequal(measure, noise):
+    def draw(seed):
+        subjects = np.random.default_rng(seed).lognormal(0.4, 0.15, 6).repeat(20)
+        return measure(subjects[:, None, None] * noise(seed, 120, length=24))
+
+    p_values = np.array([draw(seed).p_beyond(draw(seed + 100)) for seed in range(1, 61)])
+    assert np.sum(np.minimum(p_values, 1 - p_values) < 0.025) <= 6
