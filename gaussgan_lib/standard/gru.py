@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..nn.kernels.lanes import LANES, empty
-from . import gru_kernels as kernels
-from .gru_kernels import BATCH, PARTS
+from .gru_kernels import BATCH, PARTS, add_gradient, backward, forward, load
 
 RATE, MOMENTUM, DECAY, EPSILON = 1e-3, 0.9, 0.999, 1e-8  # Adam's
 
@@ -41,8 +40,8 @@ class GRU:
     def forward(self, windows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """(time, sequence) outputs for `BATCH` chosen float32 windows, until the next call."""
         inputs, outputs = self._inputs, self._outputs
-        kernels.load(windows, chosen, inputs.reshape(len(inputs), -1, BATCH), self.width)
-        kernels.forward(self.gates, self.candidate, self.head, inputs, self._units, outputs)
+        load(windows, chosen, inputs.reshape(len(inputs), -1, BATCH), self.width)
+        forward(self.gates, self.candidate, self.head, inputs, self._units, outputs)
         return outputs.reshape(-1, BATCH)
 
     def backward(self, d_logits: np.ndarray) -> None:
@@ -51,10 +50,10 @@ class GRU:
         self._d_logits.reshape(-1, BATCH)[:] = d_logits
         self._room[:] = 0
         of_state = self.gates[:, :width].T.copy(), self.candidate[:, -width:].T.copy()
-        kernels.backward(*of_state, self.head, inputs, units, self._d_logits, self._room)
-        kernels.add_gradient(self._d_gates, units, 0, inputs, 0)
-        kernels.add_gradient(self._d_candidate, units, 2 * width, inputs, width)
-        kernels.add_gradient(self._d_head[None, :-1], self._d_logits[:, None], 0, inputs[1:], 0)
+        backward(*of_state, self.head, inputs, units, self._d_logits, self._room)
+        add_gradient(self._d_gates, units, 0, inputs, 0)
+        add_gradient(self._d_candidate, units, 2 * width, inputs, width)
+        add_gradient(self._d_head[None, :-1], self._d_logits[:, None], 0, inputs[1:], 0)
         self._d_head[-1] += d_logits.sum()
 
     def descend(self) -> None:
