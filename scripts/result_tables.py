@@ -58,7 +58,7 @@ def ablations() -> str:
     theirs = contrasts(gg.tables.published_runs(), "kendall_mae")
     ours = contrasts(rows[rows["arm"].isin(ARMS)], "kendall_mae")
     table = {
-        "Published median": theirs["median_diff"].map("{:+.3f}".format),
+        "Published median": theirs["median_diff"].map("{:+z.3f}".format),
         "Published p": theirs["p_holm"].map(p_value),
         "Our median": ours["median_diff"].map("{:+z.3f}".format),
         "Our p": ours["p_holm"].map(p_value),

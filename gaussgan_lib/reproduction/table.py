@@ -70,7 +70,8 @@ def _latex(text: object) -> str:
 
 
 def number(value: float, form: str = ".3f") -> str:
-    return ABSENT if pd.isna(value) else format(value, form)
+    """`z` drops the minus of a value that rounds to zero."""
+    return ABSENT if pd.isna(value) else format(value, form.replace(".", "z."))
 
 
 def p_value(value: float) -> str:

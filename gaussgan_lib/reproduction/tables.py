@@ -106,7 +106,7 @@ def _contrasts(rows: pd.DataFrame) -> Parts:
         "Pairs": tests["pairs"],
         "Median": tests["median_diff"].apply(number, form="+.4f"),
         "Interval": [
-            ABSENT if pd.isna(low) else f"{low:+.4f} to {high:+.4f}"
+            ABSENT if pd.isna(low) else f"{low:+z.4f} to {high:+z.4f}"
             for low, high in zip(tests["ci_low"], tests["ci_high"], strict=True)
         ],
         "p Wilcoxon": tests["p_wilcoxon"].map(p_value),

@@ -75,7 +75,7 @@ def _comparison(rows: pd.DataFrame, metric: str, arm: str, baseline: str) -> str
     differences = paired_differences(both, metric, baseline)
     test = signed_rank_tests(differences).iloc[0]
     return (
-        f"{arm} minus {baseline}: median {test['median_diff']:+.4f}, higher in "
+        f"{arm} minus {baseline}: median {test['median_diff']:+z.4f}, higher in "
         f"{(differences[arm] > 0).sum()} of {len(differences)} paired runs. Wilcoxon p = "
         f"{test['p_wilcoxon']:.2g}, not corrected for the other views that you have tried."
     )

@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import pandas as pd
 import pytest
 
@@ -99,6 +102,21 @@ def test_exports_keep_users_text_as_text(results, tmp_path):
     assert pd.read_csv(out / "table_9.csv")["location"][0] == f"'{AWKWARD}"
     assert "<b>#1" not in tables[9]._repr_html_()
     assert [file.read_bytes()[:4] for file in out.glob("*.pdf")] == [b"%PDF"] * 5
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on PATH")
+def test_the_latex_of_every_table_compiles(results, tmp_path):
+    awkward = results.replace({"location": {"dubai": AWKWARD, "lhasa": "[São Paulo]"}})
+    tables = [*paper_tables(awkward[3:]).values(), *paper_tables(results[:3]).values()]
+    body = r"\clearpage".join(table.to_latex() for table in tables)
+    (tmp_path / "all.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs,graphicx}}\begin{{document}}{body}"
+        r"\end{document}",
+        encoding="utf-8",
+    )
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
 
 
 def test_the_results_folder_comes_before_the_committed_table(results, tmp_path, monkeypatch):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..table import number
+
 HELD, FAILED, UNTESTED = "held", "failed", "could not be tested"
 NOT_AT_FULL_SIZE = "not tested at full size"
 OUTCOMES = (HELD, FAILED, NOT_AT_FULL_SIZE, UNTESTED)
@@ -62,5 +64,5 @@ def _outcome(held: bool | None) -> str:
 
 
 def span(values: pd.Series, form: str = ".3f") -> str:
-    low, high = (format(value, form) for value in (values.min(), values.max()))
+    low, high = (number(value, form) for value in (values.min(), values.max()))
     return low if low == high else f"{low} to {high}"

@@ -49,7 +49,7 @@ def _raises(metric: str, arm: str, results: pd.DataFrame) -> Measured:
     if (tests := _tests(results, metric, [arm])) is None:
         return TOO_FEW
     _, median, p = tests.loc[arm]
-    return f"{median:+.3f}, p {p_value(p)}", bool(median > 0 and p < LEVEL)
+    return f"{median:+z.3f}, p {p_value(p)}", bool(median > 0 and p < LEVEL)
 
 
 def _ks_reaches_floor(results: pd.DataFrame) -> Measured:
@@ -78,14 +78,14 @@ def _no_other_part_matters(results: pd.DataFrame) -> Measured:
     if (tests := _tests(results, "kendall_mae", OTHER_PARTS)) is None:
         return TOO_FEW
     worse = tests[(tests["median_diff"] > 0) & (tests["p_holm"] < LEVEL)]
-    named = [f"{arm} {median:+.3f}, p {p_value(p)}" for arm, _, median, p in worse.itertuples()]
+    named = [f"{arm} {median:+z.3f}, p {p_value(p)}" for arm, _, median, p in worse.itertuples()]
     return "; ".join(named) or f"None does; {span(tests['median_diff'], '+.3f')}", not named
 
 
 def _effect_depends_on_climate(results: pd.DataFrame) -> Measured:
     without, full = (_by_site(results, arm)["kendall_mae"] for arm in ("no_D_sorted", "full_model"))
     rise = (without / full - 1).dropna()
-    ours = ", ".join(f"{site} {share:+.0%}" for site, share in rise.items()) or "No pairs"
+    ours = ", ".join(f"{site} {share:+z.0%}" for site, share in rise.items()) or "No pairs"
     if not {"ankara", "dubai", "yakutsk"} <= set(rise.index):
         return ours, None
     return ours, bool(abs(rise["ankara"]) < 0.1 and min(rise["dubai"], rise["yakutsk"]) > 1)
@@ -110,7 +110,7 @@ def _projection_is_free(results: pd.DataFrame) -> Measured:
     if left.empty:
         return "No runs of full_model", None
     held = left.max() == 0 and (after - before).max() <= 0.003
-    return f"{span(left, '.1%')} left; KS {span(after - before, '+z.4f')}", bool(held)
+    return f"{span(left, '.1%')} left; KS {span(after - before, '+.4f')}", bool(held)
 
 
 def _seasons(arm: str, collapse: bool, results: pd.DataFrame) -> Measured:
