@@ -9,10 +9,10 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError, require_choice
-from ..series import channels_of, source_of
+from ..series import channels_of, columns_of, source_of
 
 Records = Mapping[str, xr.DataArray]
-SPELL_SHARE = 0.1  # of a month's days count as hot, and as many as cold
+SPELL_SHARE = 0.1  # of a month's days count as high, and as many as low
 FEWEST_DAYS = 350  # of a year that counts as whole
 
 
@@ -47,10 +47,10 @@ class Climate:
         return means.groupby(means.index.month).agg(["mean", "std"])
 
     def spells(self, kind: str, reference: Self) -> np.ndarray:
-        """Lengths in days of "hot" or "cold" spells: runs of days in the outer tenth of what
+        """Lengths in days of "high" or "low" spells: runs of days in the outer tenth of what
         `reference` has in that calendar month."""
-        require_choice("kind of spell", kind, ("hot", "cold"))
-        sign = 1 if kind == "hot" else -1
+        require_choice("kind of spell", kind, ("high", "low"))
+        sign = 1 if kind == "high" else -1
         usual, own = sign * reference.days["mean"], sign * self.days["mean"]
         threshold = usual.groupby(usual.index.month).quantile(1 - SPELL_SHARE)
         beyond = own.to_numpy() > threshold[own.index.month].to_numpy()
@@ -64,9 +64,18 @@ def climates(records: Records, channel: str | None = None) -> tuple[dict[str, Cl
     return {label: Climate.of(record, channel) for label, record in records.items()}, channel
 
 
+def spell_names(record: xr.DataArray, channel: str) -> dict[str, str]:
+    """What to call each kind of spell: only a temperature is hot or cold."""
+    index = channels_of(record).index(channel)
+    if any(it.index == index and "temperature" in it.variable.name for it in columns_of(record)):
+        return {"high": "hot", "low": "cold"}
+    return {"high": "high", "low": "low"}
+
+
 def climate_table(records: Records, channel: str | None = None) -> pd.DataFrame:
-    """A row for each dated record. The first is the reference, and sets what is hot and cold."""
-    found, _ = climates(records, channel)
+    """A row for each dated record. The first is the reference, and sets what counts as a spell."""
+    found, channel = climates(records, channel)
+    first = next(iter(records.values()))
     reference, rows = next(iter(found.values())), {}
     for label, climate in found.items():
         years, months = climate.years, climate.months
@@ -79,8 +88,8 @@ def climate_table(records: Records, channel: str | None = None) -> pd.DataFrame:
             "yearly high": years["max"].mean(),
             "yearly low": years["min"].mean(),
         }
-        for kind in ("hot", "cold"):
+        for kind, name in spell_names(first, channel).items():
             lengths = climate.spells(kind, reference)
-            rows[label][f"{kind} spell, days"] = lengths.mean() if len(lengths) else np.nan
+            rows[label][f"{name} spell, days"] = lengths.mean() if len(lengths) else np.nan
     table = pd.DataFrame.from_dict(rows, orient="index")
-    return table.rename_axis(columns=source_of(next(iter(records.values()))))
+    return table.rename_axis(columns=source_of(first))

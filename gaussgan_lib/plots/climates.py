@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..metrics.climate import Climate, Records, climates
+from ..metrics.climate import Climate, Records, climates, spell_names
 from ..series import source_of
 from .sets import chosen_channels
 from .theme import COLOURS, channel_label, colours_of, finish, literal, new_figure
@@ -15,16 +15,17 @@ LONGEST_SPELL = 14  # days drawn
 
 
 def climate(records: Records, channel: str | None = None) -> Figure:
-    """One channel's monthly means and their spread, yearly extremes, and hot and cold spells.
+    """One channel's monthly means and their spread, yearly extremes, and high and low spells.
 
     Args:
         records: Dated (time, channel) records of two calendar years or more, by label. The first
-            is the real one, whose outer tenths in each month count as hot and cold.
+            is the real one, whose outer tenths in each month count as high and low.
     """
     found, channel = climates(records, channel)
     first, reference = next(iter(records.values())), next(iter(found.values()))
     figure, label = new_figure(source_of(first), 11, 6.2), channel_label(first, channel)
-    (means, highs, hot), (spread, lows, cold) = figure.subplots(2, 3)
+    (means, highs, high_spells), (spread, lows, low_spells) = figure.subplots(2, 3)
+    spells = {"high": high_spells, "low": low_spells}
     for name, colour in colours_of(found).items():
         own = found[name]
         look = {"color": colour, "label": literal(name), "lw": 2.5 if own is reference else 1.2}
@@ -32,8 +33,8 @@ def climate(records: Records, channel: str | None = None) -> Figure:
         spread.plot(own.months["std"], **look)
         highs.ecdf(own.years["max"], **look)
         lows.ecdf(own.years["min"], **look)
-        _spells(hot, own, "hot", reference, look)
-        _spells(cold, own, "cold", reference, look)
+        for kind, ax in spells.items():
+            _spells(ax, own, kind, reference, look)
     for ax in (means, spread):
         ax.set_xticks(range(1, 13), MONTHS)
     spread.set_ylim(0)
@@ -41,8 +42,9 @@ def climate(records: Records, channel: str | None = None) -> Figure:
     finish(spread, "SD of a month's mean between years", y=label)
     finish(highs, "Each year's highest value", label, "share of years below")
     finish(lows, "Each year's lowest value", label, "share of years below")
-    for ax, kind in ((hot, "Hot"), (cold, "Cold")):
-        finish(ax, f"{kind} spells", "days", "spells a year at least this long")
+    for kind, name in spell_names(first, channel).items():
+        title = f"{name.capitalize()} spells of {channel}"
+        finish(spells[kind], title, "days", "spells a year at least this long")
     lines = means.get_lines()
     figure.legend(handles=lines, loc="outside upper center", ncols=len(lines), frameon=False)
     return figure

@@ -22,8 +22,9 @@ from .theme import (
     new_figure,
 )
 
-MOST_ROWS = 4
+MOST_ROWS, MOST_COLUMNS = 4, 5
 MOST_TICKS = 30
+LETTERS_AN_INCH = 10  # of a title
 
 
 def series(
@@ -43,23 +44,30 @@ def series(
 def gallery(sets: Sets, channels: Sequence[str] | None = None, count: int = 2) -> Figure:
     """Examples, with a column for each set and a row for each channel.
 
+    More than five sets go on in further blocks below.
+
     Args:
         channels: By default the first four that are no sine or cosine.
         count: How many sequences to draw in each panel, each paler than the last.
     """
     reference, every = matched(sets)
     channels = chosen_channels(reference, channels, MOST_ROWS)
-    width = min(11, 4 + 3 * len(every))
-    figure = new_figure(source_of(reference), width, 0.9 + 1.3 * len(channels))
-    grid = figure.subplots(len(channels), len(every), sharex=True, sharey="row", squeeze=False)
+    blocks = -(-len(every) // MOST_COLUMNS)
+    columns = -(-len(every) // blocks)
+    width = min(11, 4 + 3 * columns)
+    figure = new_figure(source_of(reference), width, 0.6 + blocks * (0.3 + 1.3 * len(channels)))
+    grid = figure.add_gridspec(blocks * len(channels), columns)
     time, unit = time_axis(reference, reference.sizes["time"])
     colours = colours_of(every)
     shown = {label: thin(data, count) for label, data in every.items()}
-    for row, channel in zip(grid, channels, strict=True):
-        for ax, (label, rows) in zip(row, values_of(shown, channel).items(), strict=True):
+    for row, channel in enumerate(channels):
+        ax = None
+        for place, (label, rows) in enumerate(values_of(shown, channel).items()):
+            block, column = divmod(place, columns)
+            ax = figure.add_subplot(grid[block * len(channels) + row, column], sharey=ax)
             for order, values in enumerate(rows):
                 ax.plot(time, values, color=colours[label], lw=1.1, alpha=0.4**order)
-            title = label if channel == channels[0] else ""
+            title = "" if row else fill(label, int(LETTERS_AN_INCH * width / columns))
             # A row is only about 16 letters high.
             y = fill(channel_label(reference, channel).replace("_", " "), 16)
             finish(ax, title, f"time ({unit})", y)

@@ -25,8 +25,8 @@ def test_spells_are_runs_beyond_the_references_threshold():
     values = np.zeros(len(DAYS))
     values[:3], values[29:34], values[100:102], values[-1] = 1, 1, -1, 1
     spiky, flat = (Climate.of(record(v), "t $x$") for v in (values, 0 * values))
-    assert spiky.spells("hot", flat).tolist() == [3, 5, 1]
-    assert spiky.spells("cold", flat).tolist() == [2]
+    assert spiky.spells("high", flat).tolist() == [3, 5, 1]
+    assert spiky.spells("low", flat).tolist() == [2]
 
 
 def test_short_or_undated_records_are_refused():

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.decomposition import PCA
 
 import gaussgan_lib as gg
+from gaussgan_lib.data.weather import load_weather
 from gaussgan_lib.plots.theme import COLOURS, colours_of, png
 from gaussgan_lib.series import labelled
 
@@ -184,3 +185,19 @@ def test_a_figure_shows_itself_in_a_notebook():
 def test_plots_need_neither_torch_nor_pyplot():
     code = "import sys, gaussgan_lib.plots; print({'torch', 'matplotlib.pyplot'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_gallery_of_many_sets_keeps_its_titles_apart():
+    sets = {f"the_arm_number_{seed}": walks(seed) for seed in range(10)}
+    figure = gg.plots.gallery(sets)
+    png(figure)
+    boxes = [ax.title.get_window_extent() for ax in figure.axes if ax.get_title()]
+    assert len(boxes) == 10
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+@pytest.mark.parametrize(("channel", "word"), [("temperature", "Hot"), ("wind_speed", "High")])
+def test_only_a_temperature_has_hot_spells(channel, word):
+    record = load_weather("simulated", years=(2010, 2011))
+    titles = [ax.get_title() for ax in gg.plots.climate({"real": record}, channel).axes]
+    assert f"{word} spells of {channel}" in titles
