@@ -10,8 +10,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..files import escaped, unescaped
+from ..models.registry import PROFILE_NAMES
 from ..stats.paired import told_apart
-from .results import folder, read_result
+from .results import Result, folder, read_result
 
 SWEEP_TABLE = "results.csv"
 NAMES = ("location", "arm", "dataset", "activity", "source", "channel")  # text, even if 007
@@ -29,7 +30,7 @@ def read_runs(results: str | Path | None, labels: list[str]) -> pd.DataFrame:
             return told_apart(table)
         if file == path:
             raise InputError(f"{path} is not a table of such runs: it lacks {missing}.")
-    found = sorted(map(read_result, path.glob("runs/*.json")), key=lambda result: result.finished)
+    found = sorted(map(read_result, path.glob("runs/*.json")), key=_precedence)
     latest = {
         (repr(sorted(result.run.labels.items())), result.run.settings["data_hash"]): result.table
         for result in found
@@ -37,6 +38,12 @@ def read_runs(results: str | Path | None, labels: list[str]) -> pd.DataFrame:
     }
     table = told_apart(stack(list(latest.values())))
     return table.sort_values(labels[:3], kind="stable", ignore_index=True) if len(table) else table
+
+
+def _precedence(result: Result) -> tuple[int, str]:
+    """A quick trial must not displace a trained run, so size comes before time."""
+    profile = result.run.settings.get("profile")
+    return PROFILE_NAMES.index(profile) if profile in PROFILE_NAMES else 0, result.finished
 
 
 def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -26,8 +26,8 @@ ROW_LABELS = {"weather": WEATHER.row_labels, "motion": MOTION.row_labels}
 def read_results(results: str | Path | None = None, experiment: str = "weather") -> pd.DataFrame:
     """The tidy table of a results folder, a sweep's folder or a CSV file; empty if none has run.
 
-    Where a folder holds the same run on the same data under several settings, the latest counts.
-    Data sets that share a name get the start of their hash after it.
+    Where a folder holds the same run on the same data under several settings, the latest at the
+    largest profile counts. Data sets that share a name get the start of their hash after it.
 
     Args:
         experiment: Which runs to read: "motion", or "weather", which covers all of `model_run`'s.
@@ -43,17 +43,17 @@ def committed_results(experiment: str = "weather", full_size: bool = False) -> p
         full_size: Our few runs at the paper profile, instead of the many at the laptop profile.
     """
     require_choice("experiment", experiment, COMMITTED)
-    return read_results(_committed_path(experiment, full_size), experiment)
+    return read_results(committed_path(experiment, full_size), experiment)
 
 
-def _committed_path(experiment: str, full_size: bool = False) -> Path:
+def committed_path(experiment: str, full_size: bool = False) -> Path:
     return published_folder() / (FULL_SIZE if full_size else COMMITTED)[experiment]
 
 
 def find_results(results: str | Path | None = None) -> pd.DataFrame:
     """The weather runs in a folder or CSV; by default `make run`'s, else the committed ones."""
     table = read_results(results)
-    if table.empty and not results and _committed_path("weather").exists():
+    if table.empty and not results and committed_path("weather").exists():
         table = committed_results()
     if table.empty:
         raise InputError(
