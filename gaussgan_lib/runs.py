@@ -5,6 +5,7 @@ from .experiments.leaderboard_run import leaderboard_plan, leaderboard_run
 from .experiments.model_run import model_run, score_run
 from .experiments.published import published_model
 from .experiments.results import Result, folder, read_result
+from .reproduction.ablation import Ablation
 from .reproduction.motion import motion_run
 from .reproduction.results import read_results
 from .reproduction.weather import ALL_ARMS, BASELINES, weather_run
@@ -12,6 +13,7 @@ from .reproduction.weather import ALL_ARMS, BASELINES, weather_run
 __all__ = [
     "ALL_ARMS",
     "BASELINES",
+    "Ablation",
     "Result",
     "fit_or_load",
     "folder",

@@ -1,27 +1,32 @@
 """The main job, behind `make run`: execute notebooks 01 to 05 in order."""
 
 import argparse
+import os
+import re
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import monotonic
 from typing import Any
+from urllib.parse import quote
 
+import nbformat
 from tqdm import tqdm
 
 from ..data.motion import motion
 from ..data.store import data_folder
 from ..data.weather import weather
-from ..errors import InputError, require_choice
+from ..errors import InputError
 from ..experiments.results import folder, project_folder
 from ..models.base import require_seed
 from ..models.registry import PROFILE_NAMES, resolve_profile
-from ..reproduction.weather import ALL_ARMS
+from ..reproduction.ablation import arm_names
 from ..sweep.kernel import Kernels
 from ..sweep.notebook import notebook_parameters
 
 LESSONS = "0[1-5]_*.ipynb"
+RELATIVE_LINK = re.compile(r"\]\((?!\w+:|#|/)")
 
 
 def run_lessons(notebooks: Path, out: Path, chosen: dict[str, Any]) -> bool:
@@ -46,12 +51,26 @@ def run_lessons(notebooks: Path, out: Path, chosen: dict[str, Any]) -> bool:
             environment={"GAUSSGAN_DATA": str(data_folder().absolute())},
             progress_bar={"desc": "", "leave": False, "disable": None},
         )
+        _keep_links(out / lesson.name, notebooks)
         if problem:
             print(f"{lesson.name} FAILED: {problem}\nSee {out / lesson.name}", file=sys.stderr)
             return False
         print(f"      done in {tqdm.format_interval(monotonic() - started)}", flush=True)
     print(f"Executed notebooks, models, tables and figures: {out}")
     return True
+
+
+def _keep_links(copy: Path, home: Path) -> None:
+    """Lead the relative links of an executed copy to where those of its original lead."""
+    way_home = quote(Path(os.path.relpath(home, copy.parent)).as_posix())
+    notebook = nbformat.read(copy, as_version=4)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = RELATIVE_LINK.sub(f"]({way_home}/", cell.source)
+        for output in cell.get("outputs", []):
+            if text := output.get("data", {}).get("text/markdown"):
+                output.data["text/markdown"] = RELATIVE_LINK.sub(f"]({way_home}/", text)
+    nbformat.write(notebook, copy)
 
 
 def _execute(*arguments: Any, **options: Any) -> str | None:
@@ -70,8 +89,8 @@ def checked_choices(args: argparse.Namespace) -> dict[str, Any]:
     chosen = {name: value for name, value in vars(args).items() if value not in (None, "")}
     chosen["profile"] = resolve_profile(args.profile)
     require_seed(chosen.get("seed", 0))
-    for arm in chosen.get("arms", []):
-        require_choice("arm", arm, ALL_ARMS)
+    if "arms" in chosen:
+        arm_names(chosen["arms"])
     for name in chosen.keys() & {"location", "source"}:
         # Kernels start in another folder.
         if (file := Path(chosen[name]).expanduser()).is_file():

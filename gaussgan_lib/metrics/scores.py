@@ -163,16 +163,20 @@ def score_stages(
         A table with a row for each stage, a column for each metric and floor, and the `channel`
         and the `source`.
     """
-    if hasattr(generator, "calibration"):
-        raw = generator.sample(count, seed=seed, stage="raw")
-        calibration, constraints = generator.calibration, generator.constraints
-    else:
-        samples = Schema.of(require_split(data).train).match(generator)
-        raw = samples[::2]
-        calibration = Calibration.fit(data.train, samples[1::2])
-        constraints = Constraints.fit(data.train)
+    raw, calibration, constraints = raw_and_remedies(data, generator, count, seed)
     scorer = Scorer(data, constraints)
     stages = through_stages(raw, calibration, constraints)
     rows = {name: scorer(staged, channel) for name, staged in stages}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("stage")
     return table.assign(channel=rows["raw"].channel, source=data.source)
+
+
+def raw_and_remedies(
+    data: Split, generator: Any, count: int, seed: int = 1
+) -> tuple[xr.DataArray, Calibration, Constraints]:
+    """The arguments of `through_stages`, for a `generator` as `score_stages` takes it."""
+    if hasattr(generator, "calibration"):
+        raw = generator.sample(count, seed=seed, stage="raw")
+        return raw, generator.calibration, generator.constraints
+    samples = Schema.of(require_split(data).train).match(generator)
+    return samples[::2], Calibration.fit(data.train, samples[1::2]), Constraints.fit(data.train)

@@ -66,9 +66,13 @@ def weather_recipe(
     return Run("weather", recipe.labels | {"arm": arm}, recipe.settings | own)
 
 
-def _model_of(arm: Any) -> Any:
+def require_arm(arm: Any) -> None:
     if not (isinstance(arm, type) or names_code(arm)):
         require_choice("arm", arm, [*ARMS, *OUR_MODELS])
+
+
+def _model_of(arm: Any) -> Any:
+    require_arm(arm)
     if arm not in ARMS:
         return arm
     return {"model": "statd2gan", "arm": arm if ARMS[arm].calibrated else "full_model"}

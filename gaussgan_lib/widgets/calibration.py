@@ -9,10 +9,11 @@ import xarray as xr
 
 from .. import plots
 from ..data.split import Split
-from ..metrics.scores import Scorer
+from ..experiments.results import Result
+from ..metrics.scores import Scorer, raw_and_remedies
 from ..plots.theme import add_legend, literal, new_figure
-from ..postprocess.calibration import Calibration
 from ..postprocess.stages import STAGES, through_stages
+from ..reproduction.ablation import samples_of
 from ..series import channels_of, columns_of, thin
 from .base import Panel, buttons, choice
 
@@ -25,22 +26,24 @@ def calibration_hides_everything(
     """Choose a generator and a stage. Every stage is scored here, once.
 
     It shows that calibration takes even noise to the KS floor and leaves its dependence wrong.
-    The controls are `generator` and `stage`.
+    The controls are `generator` and `stage`, and `panel.tables` holds each generator's scores.
 
     Args:
-        generators: Fitted models, or raw samples, by name. Pure noise is always offered and, for
-            weather, "dry noise", which breaks no law until it is calibrated.
-        count: How many sequences to score; as many others fit the calibration.
+        generators: Runs, fitted models or raw samples, by name. A run shows the scores in its
+            table, and the others those of `gg.score_stages`. Pure noise is always offered and,
+            for weather, "dry noise", which breaks no law until it is calibrated.
+        count: How many sequences to draw and score, at most.
     """
     scorer = Scorer(data)
     offered = {**_noise_generators(data.train, 2 * count), **(generators or {})}
     samples, tables = {}, {}
     for name, generator in offered.items():
-        if hasattr(generator, "calibration"):
-            generator = generator.sample(2 * count, seed=1, stage="raw")
-        raw = scorer.schema.match(generator, f"{name} data")
-        calibration = Calibration.fit(data.train, raw[1::2])
-        samples[name] = dict(through_stages(thin(raw[::2], count), calibration, scorer.constraints))
+        if isinstance(generator, Result):
+            samples[name] = {stage: samples_of(generator, count, stage) for stage in STAGES}
+            tables[name] = generator.table.set_index("stage")
+            continue
+        raw, calibration, constraints = raw_and_remedies(data, generator, count)
+        samples[name] = dict(through_stages(thin(raw, count), calibration, constraints))
         scores = [scorer(sequences) for sequences in samples[name].values()]
         tables[name] = pd.DataFrame(scores, index=STAGES).assign(source=data.source)
 
@@ -68,7 +71,9 @@ def calibration_hides_everything(
         )
 
     controls = {"generator": choice("Generator", list(offered)), "stage": buttons("Stage", STAGES)}
-    return Panel("calibration", figure, draw, controls)
+    panel = Panel("calibration", figure, draw, controls)
+    panel.tables = tables
+    return panel
 
 
 def _noise_generators(train: xr.DataArray, count: int) -> dict[str, np.ndarray]:

@@ -4,6 +4,7 @@ from functools import cache
 
 import ipywidgets
 import numpy as np
+import xarray as xr
 from scipy import stats
 
 from ..plots.theme import COLOURS, PALETTE, finish, new_figure
@@ -18,24 +19,24 @@ TESTS = {"Wilcoxon": PALETTE[1], "after Holm": PALETTE[6]}
 
 
 @cache
-def drawn_p_values() -> tuple[np.ndarray, np.ndarray]:
-    """Random orders of the 25 pairs, and the p-values of their first few.
-
-    The shapes are (draw, pair) and (test, draw, size, arm).
-    """
-    differences = paired_differences(published_runs(), "kendall_mae").to_numpy()
+def drawn_p_values() -> tuple[np.ndarray, xr.DataArray]:
+    """Random orders of the 25 pairs, as (draw, pair), and the p-values of their first few."""
+    table = paired_differences(published_runs(), "kendall_mae")
+    differences = table.to_numpy()
     rng = np.random.default_rng(0)
     orders = np.array([rng.permutation(len(differences)) for _ in range(DRAWS)])
     tests = [stats.wilcoxon(differences[orders[:, :n]], axis=1, method="exact") for n in SIZES]
     plain = np.stack([test.pvalue for test in tests], axis=1)
-    return orders, np.stack([plain, np.apply_along_axis(holm, -1, plain)])
+    coords = {"test": list(TESTS), "draw": range(1, DRAWS + 1), "pairs": SIZES, "arm": list(table)}
+    return orders, xr.DataArray([plain, np.apply_along_axis(holm, -1, plain)], coords)
 
 
 def how_many_seeds() -> Panel:
     """Draw some of the paper's 25 (city, seed) pairs, and test an arm against the full model.
 
     It uses the StatD2GAN authors' published Kendall errors, and shows how often a conclusion
-    survives Wilcoxon's test and Holm's correction. The controls are `arm`, `pairs` and `attempt`.
+    survives Wilcoxon's test and Holm's correction. The controls are `arm`, `pairs` and `attempt`,
+    and `panel.p_values` holds every p-value by `test`, `draw`, `pairs` and `arm`.
     """
     differences = paired_differences(published_runs(), "kendall_mae")
     orders, p_values = drawn_p_values()
@@ -55,7 +56,7 @@ def how_many_seeds() -> Panel:
         sample.axvline(median, color=PALETTE[0], lw=1, ls="--")
         finish(sample, "The drawn pairs and their median", "Kendall MAE: arm − full model")
 
-        of_arm, size = p_values[..., list(differences).index(arm)], SIZES.index(pairs)
+        of_arm, size = p_values.sel(arm=arm).values, SIZES.index(pairs)
         found = 100 * (of_arm < LEVEL).mean(axis=1)
         for test, (name, colour) in enumerate(TESTS.items()):
             look = {"color": colour, "label": name, "marker": "o", "markevery": [size]}
@@ -71,7 +72,7 @@ def how_many_seeds() -> Panel:
         direction = "worse" if median > 0 else "better"
         conclusion = f"{arm} is {direction}" if corrected < LEVEL else "no difference is shown"
         return (
-            f"{pairs} pairs: median {median:+.3f}, Wilcoxon p = {plain:.2g}, and {corrected:.2g} "
+            f"{pairs} pairs: median {median:+z.3f}, Wilcoxon p = {plain:.2g}, and {corrected:.2g} "
             f"after Holm's correction for eight arms, so {conclusion}. With this many pairs, "
             f"{found[0, size]:.0f}% of draws pass Wilcoxon and {found[1, size]:.0f}% pass Holm."
         )
@@ -84,4 +85,6 @@ def how_many_seeds() -> Panel:
     attempt = controls["attempt"]
     again = ipywidgets.Button(description="Draw again")
     again.on_click(lambda _: setattr(attempt, "value", attempt.value % DRAWS + 1))
-    return Panel("seeds", figure, draw, controls, [again])
+    panel = Panel("seeds", figure, draw, controls, [again])
+    panel.p_values = p_values
+    return panel

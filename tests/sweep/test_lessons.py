@@ -1,3 +1,4 @@
+import nbformat
 import pytest
 
 from gaussgan_lib.cli import lessons
@@ -42,3 +43,15 @@ def test_a_wrong_name_stops_the_run_before_any_lesson(checkout, write_notebook, 
     assert lessons.main([wrong]) == 2
     assert "Did you mean" in capsys.readouterr().err
     assert not (checkout / "out").exists()
+
+
+def test_an_executed_copys_links_lead_where_the_originals_do(tmp_path):
+    links = "[a](../docs/a.md#b) [c](02_c.ipynb) [d](https://example.org) [e](#e)"
+    (tmp_path / "runs" / "out").mkdir(parents=True)
+    copy = tmp_path / "runs" / "out" / "01.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(links)]), copy)
+    lessons._keep_links(copy, tmp_path / "notebooks")
+    assert nbformat.read(copy, as_version=4).cells[0].source == (
+        "[a](../../notebooks/../docs/a.md#b) [c](../../notebooks/02_c.ipynb) "
+        "[d](https://example.org) [e](#e)"
+    )
