@@ -43,7 +43,7 @@ lint: $(INSTALLED)
 	"$(BIN)/mypy"
 
 lab: $(INSTALLED)
-	"$(BIN)/jupyter" lab notebooks $(OPTIONS)
+	"$(BIN)/jupyter" lab --config notebooks/.lab/config.py $(OPTIONS)
 
 # Both papers as published: their data, model sizes and seeds. It takes days on one GPU.
 papers: $(INSTALLED)

@@ -80,8 +80,8 @@ def _about(data: Split) -> str:
         return f"This run is on **real data**, {_code(data)}."
     real = "motionsense" if "activity" in data.train.attrs else "plymouth"
     return (
-        f"This run is on **simulated data**, {_code(data)}. For the real thing, run "
-        f"`!gaussgan download {real}` in a cell, and then this lesson again."
+        f"This run is on **simulated data**, {_code(data)}. It stands in wherever the text says "
+        f'"real". For the real thing, run `!gaussgan download {real}` in a cell, and start again.'
     )
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import gaussgan_lib as gg
 from gaussgan_lib.models.registry import MODELS, model_class
 from gaussgan_lib.report import Report
+from gaussgan_lib.report.glossary import WORDS
 from gaussgan_lib.variables import VARIABLES
 
 MODULES = ("plots", "widgets", "runs", "tables")
@@ -26,6 +27,7 @@ OTHERS = (
     "evaluation.judge.Judge",
     "metrics.climate.climate_table",
     "plots.findings.finding_figures",
+    "stats.plane.coverage",
 )
 
 
@@ -60,6 +62,12 @@ def variables() -> str:
         cells = [names, it.units, [rule for rule, holds in rules.items() if holds]]
         rows.append(f"| `{it.name}` | {' | '.join(map(', '.join, cells))} |")
     return "\n".join(rows)
+
+
+def glossary() -> str:
+    """The words that a report explains."""
+    rows = [f"| {word} | {meaning} |" for word, meaning in sorted(WORDS.items())]
+    return "\n".join(["| Term | Meaning |", "|---|---|", *rows])
 
 
 def entry(name: str, thing: Any) -> str:

@@ -1,17 +1,21 @@
 """Rewrite the generated parts of the manual; `make docs` runs this.
 
 A part stands between `<!-- generated: NAME [ARGUMENTS] -->` and `<!-- end -->`, where NAME is
-`reference`, `variables` or a function in result_tables.py.
+`glossary`, `reference`, `variables` or a function in result_tables.py.
 """
 
 import re
 
 import result_tables
-from api_reference import reference, variables
+from api_reference import glossary, reference, variables
 
 PART = re.compile(r"^(<!-- generated: (.*?) -->\n).*?^(<!-- end -->)", flags=re.M | re.S)
-FROM_THE_CODE = {"reference": reference, "variables": variables}
-PAGES = [result_tables.ROOT / "README.md", *sorted(result_tables.ROOT.glob("docs/*.md"))]
+FROM_THE_CODE = {"glossary": glossary, "reference": reference, "variables": variables}
+PAGES = [
+    page
+    for pattern in ("README.md", "docs/*.md", "notebooks/README.md")
+    for page in sorted(result_tables.ROOT.glob(pattern))
+]
 
 
 def filled(text: str) -> str:

@@ -74,10 +74,27 @@ def training_replay(data: Split, encoder: Any, generator: Any = None) -> Panel:
     last = max(map(len, films.values())) - 1
     step = ipywidgets.IntSlider(max=last, description="Training", readout=False)
     step.continuous_update = False
-    play = ipywidgets.Play(max=last, interval=PLAY_MILLISECONDS, show_repeat=False)
-    ipywidgets.jslink((play, "value"), (step, "value"))
     controls = {"watch": choice("Watch", list(films)), "step": step}
-    return Panel("replay", figure, draw, controls, extras=[play])
+    return Panel("replay", figure, draw, controls, extras=_player(step))
+
+
+def _player(step: ipywidgets.IntSlider) -> list[ipywidgets.Widget]:
+    """Buttons that say what they do. Those of `Play` cannot, so it only keeps time, unseen."""
+    clock = ipywidgets.Play(max=step.max, interval=PLAY_MILLISECONDS, layout={"display": "none"})
+    ipywidgets.jslink((clock, "value"), (step, "value"))
+    play, stop = (
+        ipywidgets.Button(description=word, icon=word.lower(), layout={"width": "85px"})
+        for word in ("Play", "Stop")
+    )
+
+    def start(_: ipywidgets.Button) -> None:
+        if step.value == step.max:
+            step.value = 0
+        clock.playing = True
+
+    play.on_click(start)
+    stop.on_click(lambda _: setattr(clock, "playing", False))
+    return [play, stop, clock]
 
 
 def _encoder_frames(encoder: Any, label: str, windows: xr.DataArray) -> list[Frame]:

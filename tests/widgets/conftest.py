@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
-NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+ROOT = Path(__file__).parents[2]
 PATIENCE = 300  # seconds; waits end as soon as their condition holds
 LAB_OPTIONS = [
+    "--config=notebooks/.lab/config.py",
     "--no-browser",
     "--allow-root",
     "--ip=127.0.0.1",
@@ -51,8 +52,9 @@ def chromium():
 
 @pytest.fixture
 def lab_url(chromium, tmp_path):
-    """A server of its own, on copies of the notebooks, at the smoke profile and with no data."""
-    shutil.copytree(NOTEBOOKS, tmp_path / "notebooks")
+    """`make lab` on copies of the notebooks and docs, at the smoke profile and with no data."""
+    for folder in ("notebooks", "docs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     for plugin, settings in LAB_SETTINGS.items():
         file = tmp_path / "JUPYTERLAB_SETTINGS_DIR/@jupyterlab" / f"{plugin}.jupyterlab-settings"
         file.parent.mkdir(parents=True)
@@ -66,9 +68,9 @@ def lab_url(chromium, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "jupyterlab", f"--port={port}", *LAB_OPTIONS]
-    with subprocess.Popen(command, cwd=tmp_path / "notebooks", env=env) as server:
+    with subprocess.Popen(command, cwd=tmp_path, env=env) as server:
         try:
-            yield f"{address_of(server, tmp_path / 'JUPYTER_RUNTIME_DIR')}lab?token={token}"
+            yield f"{address_of(server, tmp_path / 'JUPYTER_RUNTIME_DIR')}?token={token}"
         finally:
             server.terminate()  # it shuts its kernels down
 
@@ -91,7 +93,7 @@ def lab(chromium, lab_url, tmp_path):
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
-        page = browser.new_page(viewport={"width": 1280, "height": 1000})
+        page = browser.new_page(viewport={"width": 1366, "height": 650})
         page.set_default_timeout(1000 * PATIENCE)
         page.goto(lab_url)
         page.wait_for_function("window.jupyterapp")

@@ -19,7 +19,10 @@ PIXELS = """panel => {
 }"""
 
 
-def test_every_widget_responds_in_jupyterlab(lab):
+def test_jupyterlab_opens_on_the_start_page_and_every_widget_responds(lab):
+    lab.get_by_role("heading", name="Start here").wait_for()
+    lab.get_by_role("link", name="glossary").click()
+    lab.get_by_role("heading", name="Glossary").wait_for()
     for notebook, widgets in WIDGETS.items():
         run(lab, notebook)
         for name in widgets:
@@ -34,7 +37,7 @@ def test_every_widget_responds_in_jupyterlab(lab):
 
 
 def run(page, notebook):
-    command(page, "docmanager:open", path=notebook)
+    command(page, "docmanager:open", path=f"notebooks/{notebook}")
     kernel = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
     page.wait_for_function(f"{kernel}?.status === 'idle'", polling=POLLING)
     command(page, "notebook:clear-all-cell-outputs")
@@ -81,18 +84,22 @@ def next_figure(page, panel, old):
 
 
 def play(page, panel):
-    start, rewind = page.locator(f"{panel} .widget-play button").all()[:2]
-    for button in (rewind, start):
-        pixels = next_figure(page, panel, None)
-        button.click()
-        next_figure(page, panel, pixels)
+    pixels = next_figure(page, panel, None)
+    page.locator(panel).get_by_role("button", name="Play").click()
+    next_figure(page, panel, pixels)
+    page.locator(panel).get_by_role("button", name="Stop").click()
 
 
 def ask_for_the_verdict(page):
-    page.get_by_role("button", name="Ask for the verdict").click()
+    button = page.get_by_role("button", name="Ask for the verdict")
+    button.click()
     page.locator(".gg-verdict b, .gg-error").first.wait_for()
     assert_no_errors(page)
     assert "Verdict:" in page.locator(".gg-verdict").inner_text()
+    below_its_button = (
+        page.locator(".gg-verdict b").bounding_box()["y"] - button.bounding_box()["y"]
+    )
+    assert 0 < below_its_button < 100
 
 
 def close(page):
