@@ -3,12 +3,15 @@
 import re
 import shlex
 
+import numpy as np
+import pandas as pd
 import pytest
 from fill_docs import PAGES, filled
 from interfaces import write_meters
 
 from gaussgan_lib.cli import build_parser, main
 
+STATUS = {"consistent": 0, "different": 1, "inconclusive": 3}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -46,11 +49,32 @@ def test_python_examples_run(page, users_folder):
 
 
 @each_page
-def test_commands_on_the_users_file_run_and_all_others_parse(page, users_folder):
+def test_commands_on_the_users_file_run_and_all_others_parse(page, users_folder, capsys):
     for command in commands(page):
         build_parser().parse_args(command)
         if "meters.csv" in command:
-            assert main(command) in ((0, 1, 3) if command[0] == "evaluate" else (0,))
+            status, first_word = main(command), capsys.readouterr().out.partition(" ")[0]
+            # An untrained model may get any of these verdicts, but it has copied nothing.
+            assert status == (STATUS[first_word] if command[0] == "evaluate" else 0)
+
+
+@pytest.mark.parametrize(
+    ("seed", "shift", "verdict", "status"),
+    [(1, 0, "consistent", 0), (1, 100, "different", 1), (0, 0, "copied", 1)],
+)
+def test_the_readmes_evaluate_gives_the_true_verdict(
+    seed, shift, verdict, status, users_folder, capsys
+):
+    def write_load(file, seed, shift):
+        time = pd.date_range("2024-01-01", periods=8784, freq="h", name="time")
+        load = np.random.default_rng(seed).normal(1000 + shift, 50, len(time))
+        pd.DataFrame({"Load (kW)": load}, time).to_csv(file)
+
+    write_load("meters.csv", 0, 0)
+    write_load("synthetic.csv", seed, shift)
+    [command] = [command for command in commands(PAGES[0]) if command[0] == "evaluate"]
+    assert main(command) == status
+    assert capsys.readouterr().out.startswith(verdict)
 
 
 @each_page
