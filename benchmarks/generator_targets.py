@@ -1,15 +1,17 @@
 """Rain, load and speed: what `autoregressive` is held to beyond the verdict.
 
-    python benchmarks/generator_targets.py porto_alegre|trentino [--seed N] [--years N]
-    python benchmarks/generator_targets.py victoria_load|speed [--seed N]
+    python benchmarks/generator_targets.py porto_alegre|trentino|victoria_load [--seeds N ...]
+    python benchmarks/generator_targets.py speed
 
-It needs these files in other/ under $GAUSSGAN_DATA, and Plymouth for the speed. Each simulation is
-held against the years that it was trained on.
+It needs these files in other/ under $GAUSSGAN_DATA. Each simulation is held against the years that
+it was trained on.
 """
 
 import argparse
 import os
+import resource
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +26,8 @@ from gaussgan_lib.physics import sun_height
 from gaussgan_lib.series import columns_of, seconds_of
 
 PORTO_ALEGRE = (-30.05, -51.17)
+CENTURY = ("2030-01-01", "2129-12-31 23:00")
+SEEDS = [42, 123, 456, 789, 2024]
 
 
 def fitted(name: str, source: str, seed: int, **options):
@@ -46,6 +50,9 @@ def by_year(series) -> pd.DataFrame:
     ):
         values = values_of(series, "temperature", variable)
         table[label] = values.groupby(values.index.year).agg(extreme).mean(axis=1)
+    if len((sun := values_of(series, "radiation")).columns):
+        night = sun_height(seconds_of(series) - 1800, *PORTO_ALEGRE) < -0.2
+        table["lit hours at night"] = ((sun.iloc[:, 0] > 0) & night).groupby(sun.index.year).sum()
     return table
 
 
@@ -66,22 +73,31 @@ def richardson(rain: pd.DataFrame, days: pd.DatetimeIndex, seed: int) -> pd.Data
     return pd.DataFrame(drawn, days)
 
 
-def rain(source: str, seed: int, years: int) -> None:
-    span, tables = ("2030-01-01", f"{2029 + years}-12-31 23:00"), {}
+def century(source: str, seed: int) -> dict[str, pd.DataFrame]:
+    """A row for each year, by model."""
+    tables = {}
     for name in ("autoregressive", "block_bootstrap"):
         model, real = fitted(name, source, seed)
-        series = model.simulate(*span, seed=seed)
+        series = model.simulate(*CENTURY, seed=seed)
         tables |= {"real": by_year(real), name: by_year(series)}
-        if len(sun := values_of(series, "radiation").columns):
-            night = sun_height(seconds_of(series) - 1800, *PORTO_ALEGRE) < -0.2
-            print(name, "night hours with sun:", int((series.sel(channel=sun)[night] > 0).sum()))
     days = daily_rain(values_of(real, "precipitation"))
-    tables["Richardson"] = rain_by_year(richardson(days, pd.date_range(*span), seed))
-    shown = {
-        name: table.mean().map("{:.1f}".format) + table.sem().map(" ± {:.1f}".format)
-        for name, table in tables.items()
-    }
-    print(pd.DataFrame(shown).assign(real_sd=tables["real"].std().round(1)).to_string())
+    return tables | {"Richardson": rain_by_year(richardson(days, pd.date_range(*CENTURY), seed))}
+
+
+def rain(source: str, seeds: list[int]) -> None:
+    """The standard errors are those of one century; the range is of the seeds' means."""
+    runs = []
+    for seed in seeds:
+        runs.append(century(source, seed))
+        print(seed, runs[-1]["autoregressive"].mean().round(1).tolist(), flush=True)
+    shown = {}
+    for name in runs[0]:
+        means = pd.DataFrame([run[name].mean() for run in runs])
+        error = pd.DataFrame([run[name].sem() for run in runs]).mean()
+        shown[name] = means.mean().map("{:.1f}".format) + error.map(" ± {:.1f}".format)
+        if name == "autoregressive":
+            shown["range"] = means.min().map("{:.1f}".format) + means.max().map(" to {:.1f}".format)
+    print(pd.DataFrame(shown).assign(real_sd=runs[0]["real"].std().round(1)).to_string())
 
 
 def load(seed: int) -> None:
@@ -103,31 +119,36 @@ def load(seed: int) -> None:
 
 
 def speed(seed: int) -> None:
-    train = gg.weather("plymouth").train
-    train = train[train["group"] < train["group"].min() + 15]
-    gg.fit("autoregressive", train[:20], profile="smoke", progress=False)  # compiles
+    """On simulated weather, since no real record is ten times as long."""
+    for years in (15, 150):
+        train = gg.weather("simulated", years=(1900, 1901 + years)).train
+        gg.fit("autoregressive", train[:20], profile="smoke", progress=False)  # compiles
+        with measured(f"fit {years} years"):
+            model = gg.fit("autoregressive", train, seed=seed, progress=False)
+    for years in (100, 1000):
+        with measured(f"draw {years} years"):
+            model.simulate("2030", f"{2029 + years}-12-31 23:00", seed=seed)
+
+
+@contextmanager
+def measured(what: str):
     began = time.process_time()
-    model = gg.fit("autoregressive", train, seed=seed, progress=False)
-    print(f"fit 15 years: {time.process_time() - began:.0f} CPU seconds")
-    for years in (10, 100):
-        began = time.process_time()
-        series = model.simulate("2030", f"{2029 + years}-12-31 23:00", seed=seed)
-        print(f"draw {years} years: {time.process_time() - began:.1f} CPU seconds")
-    decades = series[:, 0].to_series().groupby(lambda stamp: stamp.year // 10 * 10)
-    table, real = decades.agg(["mean", "std", "min", "max"]), train.values[..., 0]
-    table.loc["training"] = real.mean(), real.std(), real.min(), real.max()
-    print(table.round(2))
+    yield
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(
+        f"{what}: {time.process_time() - began:.0f} CPU s, peak so far {peak:.1f} GiB", flush=True
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", choices=["porto_alegre", "trentino", "victoria_load", "speed"])
-    parser.add_argument("--seed", type=int, default=42)
-    parser.add_argument("--years", type=int, default=100)
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     arguments = parser.parse_args()
     if arguments.what == "victoria_load":
-        load(arguments.seed)
+        for seed in arguments.seeds:
+            load(seed)
     elif arguments.what == "speed":
-        speed(arguments.seed)
+        speed(arguments.seeds[0])
     else:
-        rain(arguments.what, arguments.seed, arguments.years)
+        rain(arguments.what, arguments.seeds)
