@@ -51,7 +51,7 @@ def generate(
 ) -> xr.DataArray:
     """Fit a model to the training part of some data, and draw synthetic data in its columns.
 
-    This is `gaussgan generate`. The model never sees the held-out part.
+    This is `gaussgan generate`. The model learns nothing from the held-out part.
 
     Args:
         real: Anything that `gg.read` takes, with its `options`.
@@ -111,7 +111,8 @@ def generate(
         whole=modelled,
     )
     if stamps is not None:
-        samples = _simulated_at(fitted, stamps, seed, given)
+        follows = start is None and own.ndim == 2 and fitted.wanders
+        samples = _simulated_at(fitted, stamps, seed, given, modelled if follows else None)
     elif kind.takes_whole and not length and own.ndim == 3 and np.ptp(lengths_of(own)):
         samples = fitted.sample_whole(count or len(own), seed=seed)
     else:
@@ -193,13 +194,16 @@ def _require_one_plan(
         raise InputError(f"{name} draws separate windows. Use --count, or another --model.")
 
 
-def _simulated_at(model: Any, stamps: np.ndarray, seed: int, given: Any) -> xr.DataArray:
+def _simulated_at(
+    model: Any, stamps: np.ndarray, seed: int, given: Any, history: Any
+) -> xr.DataArray:
     """Models take equal steps, so calendar months are simulated at their mean length."""
     first = pd.Timestamp(stamps[0])
     if given is not None:
         return model.simulate(first, pd.Timestamp(stamps[-1]), seed=seed, given=given)
     last = first + (len(stamps) + 1) * pd.Timedelta(seconds=model.schema.step_seconds)
-    return model.simulate(first, last, seed=seed)[: len(stamps)].assign_coords(time=stamps)
+    series = model.simulate(first, last, seed=seed, history=history)
+    return series[: len(stamps)].assign_coords(time=stamps)
 
 
 def _as_recorded(samples: xr.DataArray, real: xr.DataArray) -> xr.DataArray:

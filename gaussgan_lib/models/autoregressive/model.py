@@ -121,7 +121,7 @@ class Autoregressive(Simulator):
     ) -> np.ndarray:
         """(sequence, time, variable). What wanders starts where it stood nearest in time."""
         drawn = np.full((*seconds.shape, len(self.channels.variables)), known)
-        if self.process.rules.wanders.any():
+        if self.wanders:
             times = self.waypoints[:, 0] if self.calendar.dated else rng.random(len(self.waypoints))
             wanted = seconds[:, :1] if self.calendar.dated else rng.random((len(seconds), 1))
             stood = self.waypoints[np.abs(wanted - times).argmin(axis=1), 1:]
@@ -141,12 +141,16 @@ class Autoregressive(Simulator):
         return values
 
     @property
+    def wanders(self) -> bool:
+        return bool(self.process.rules.wanders.any())
+
+    @property
     def _burn_in(self) -> int:
         return self.config.burn_in + self.channels.lead + 1
 
     def _sides(self, count: int) -> int:
         """How many chains give `count` windows."""
-        is_own = self.process.clock.episodic or self.process.rules.wanders.any()
+        is_own = self.process.clock.episodic or self.wanders
         return count if is_own else min(count, MOST_CHAINS)
 
     def _chosen(self, count: int, given: Any, rng: np.random.Generator) -> Sequences:

@@ -11,6 +11,7 @@ PLAIN, ROOT, LOG, ANGLE = range(4)  # links
 TURN = 2 * np.pi
 MARGIN = 0.15  # of the range seen, by which a steady variable may pass it
 AMOUNT_ZEROS = 0.15  # the share of zeros that makes a variable an amount
+SKEWED = 2.0  # beyond this, as in a river's flow, changes are taken to grow with the level
 FEWEST_WANDERING = 200  # steps
 FEWEST_DAILY_CHANGES = 4
 
@@ -114,14 +115,22 @@ def fit_rules(values: np.ndarray, age: np.ndarray, same_day: np.ndarray, hints: 
 def _fit_steady(rules: Rules, j: int, seen: np.ndarray, hints: Hints) -> None:
     is_speed = j in hints.speed
     is_amount = hints.amount[j] or (np.mean(seen == 0) > AMOUNT_ZEROS and not is_speed)
-    rules.link[j] = ROOT if is_amount and seen.min() >= 0 else PLAIN
+    if is_amount and seen.min() >= 0:
+        rules.link[j] = ROOT
+    elif seen.min() >= 0 and not is_speed and _skewness(seen) > SKEWED:
+        rules.link[j] = LOG if seen.min() > 0 else ROOT
     numbers = linked(seen, rules.link[j])
     rules.offset[j], rules.spread[j] = numbers.mean(), numbers.std() or 1
     reach = np.array([numbers.min(), numbers.max()]) + MARGIN * np.ptp(numbers) * np.array([-1, 1])
-    reach = reach * np.abs(reach) if rules.link[j] == ROOT else reach
+    if rules.link[j] != PLAIN:
+        reach = reach * np.abs(reach) if rules.link[j] == ROOT else np.exp(reach)
     reach = reach.round(decimals_of(seen)) if np.ptp(seen) > 1e-2 else reach
     low, high = np.transpose([reach, plain_bounds(seen), hints.bounds[j]])
     rules.low[j], rules.high[j] = min(low.max(), seen.min()), max(high.min(), seen.max())
+
+
+def _skewness(values: np.ndarray) -> float:
+    return float(np.mean(((values - values.mean()) / (values.std() or 1)) ** 3))
 
 
 def _fit_wandering(rules: Rules, j: int, values: np.ndarray, age: np.ndarray) -> None:

@@ -20,6 +20,11 @@ MOST_SIMULATED_VALUES = 2 * 10**8
 class Simulator(Generator):
     calendar: Calendar
 
+    @property
+    def wanders(self) -> bool:
+        """Whether some channel never forgets where it began, and so needs a `history`."""
+        return False
+
     def read_calendar(self, train: xr.DataArray) -> Stretches:
         """Fit `calendar`, and return the training data as unbroken as its coordinates allow."""
         joined = Stretches.joined(train)

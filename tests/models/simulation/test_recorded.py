@@ -86,6 +86,14 @@ def test_an_angle_is_known_by_its_values(rng):
     assert np.diff(np.unwrap(drawn)).std() == pytest.approx(0.3, rel=0.15)
 
 
+@pytest.mark.parametrize("decimals", [1, 6])
+def test_a_skewed_flow_keeps_its_floods(rng, decimals):
+    real = np.exp(1.5 * wander(rng, 8000, 0.9)).round(decimals)
+    drawn = generated(pd.DataFrame({"river": real}, hours(8000)), end="2025").values[:, 0]
+    shares = [0.5, 0.9, 0.99]
+    assert np.quantile(drawn, shares) == pytest.approx(np.quantile(real, shares), rel=0.4)
+
+
 def test_codes_stay_codes(rng):
     codes = rng.choice([1, 2, 7, 900], 1000, p=[0.4, 0.1, 0.3, 0.2]).repeat(
         rng.geometric(0.2, 1000)
@@ -102,6 +110,7 @@ def test_a_meter_goes_on_rising_and_prices_stay_together(rng):
     real = pd.DataFrame({"meter": meter, "bid": bid, "ask": ask}, hours(4000)).round(2)
     table = generated(real).to_pandas()
     assert table.meter.is_monotonic_increasing
+    assert 0 <= table.meter.iloc[0] - meter[-1] < 20
     assert table.meter.diff().mean() == pytest.approx(2, rel=0.1)
     assert table.bid.pct_change().std() == pytest.approx(0.002, rel=0.15)
     assert 0 <= (table.ask - table.bid).min() <= (table.ask - table.bid).median() < 0.1
