@@ -172,7 +172,7 @@ class Generator(Model):
             stage: "raw" as generated, "calibrated" to the training data's marginals, or also
                 "projected" onto the constraints. By default `final_stage`. A GAN's raw values
                 can be impossible ones, such as negative speeds.
-            given: For "autoregressive", what is fixed within a sequence, as in
+            given: For "flow" and "autoregressive", what is fixed within a sequence, as in
                 `{"activity": "Jogging"}`. For a user's class, whatever its `sample` takes.
 
         Returns:

@@ -20,6 +20,7 @@ MODELS = {
     "statd2gan": "StatD2GAN",
     "rcgan": "RCGAN",
     "timegan": "TimeGAN",
+    "flow": "Flow",
     "autoregressive": "Autoregressive",
     "seasonal_gaussian": "SeasonalGaussian",
     "block_bootstrap": "BlockBootstrap",
@@ -66,8 +67,8 @@ def fit(
     """Fit a model to training sequences.
 
     Args:
-        name: "tts_gan", "gaussian_gan", "statd2gan", "rcgan", "timegan", "autoregressive",
-            "seasonal_gaussian" or "block_bootstrap"; or a class of your own with
+        name: "tts_gan", "gaussian_gan", "statd2gan", "rcgan", "timegan", "flow",
+            "autoregressive", "seasonal_gaussian" or "block_bootstrap"; or a class of your own with
             `fit(train, seed)` and `sample(count, seed)`, itself or as `"module:Class"`.
         train: (sequence, time, channel) values, such as a split's `train`: at least 8 sequences
             (20 for the Gaussian GAN) of at least 4 steps.
@@ -80,7 +81,7 @@ def fit(
         checkpoint: A file to save a network's progress in. The same call continues from it after
             a crash. "seasonal_gaussian" and "block_bootstrap" train none, and write no file.
         monitor: A fitted Gaussian GAN, whose S for the samples goes into `model.history`.
-            Only "tts_gan", "statd2gan", "rcgan" and "timegan" take one.
+            Only "tts_gan", "statd2gan", "rcgan", "timegan" and "flow" take one.
         given: For "autoregressive", the names of the channels that will be known in advance. For a
             class of your own, whatever its `fit` and `sample` take.
         whole: What `gg.read` gave, and `train` was cut from. "autoregressive" then learns from the

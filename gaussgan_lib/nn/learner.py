@@ -48,9 +48,21 @@ class Learner:
 
     @torch.no_grad()
     def update(self) -> None:
+        self.move(self.parameters, self.gradients())
+        if self.average is not None:
+            averaged: list[Tensor] = list(self.average.parameters())
+            torch._foreach_lerp_(averaged, self.parameters, 1 - self.average_decay)
+            for kept, live in zip(self.average.buffers(), self.module.buffers(), strict=True):
+                kept.copy_(live)
+
+    def gradients(self) -> list[Tensor]:
+        return [torch.zeros_like(w) if w.grad is None else w.grad for w in self.parameters]
+
+    def move(self, weights: list[Tensor], gradients: list[Tensor]) -> None:
+        """One step of Adam, in place."""
         adam(
-            self.parameters,
-            [torch.zeros_like(w) if w.grad is None else w.grad for w in self.parameters],
+            weights,
+            gradients,
             exp_avgs=self.adam["mean"],
             exp_avg_sqs=self.adam["square"],
             max_exp_avg_sqs=[],
@@ -65,11 +77,6 @@ class Learner:
             eps=1e-8,
             maximize=False,
         )
-        if self.average is not None:
-            averaged: list[Tensor] = list(self.average.parameters())
-            torch._foreach_lerp_(averaged, self.parameters, 1 - self.average_decay)
-            for kept, live in zip(self.average.buffers(), self.module.buffers(), strict=True):
-                kept.copy_(live)
 
     def state(self) -> dict[str, np.ndarray]:
         moments = {name: tensor.cpu().numpy().copy() for name, tensor in self._moments().items()}

@@ -13,8 +13,9 @@ from gaussgan_lib.nn.learner import Learner
 from gaussgan_lib.nn.loop import Tick, batches
 from gaussgan_lib.series import Schema
 
-GENERATORS = ["tts_gan", "statd2gan", "rcgan", "timegan"]
+GENERATORS = ["tts_gan", "statd2gan", "rcgan", "timegan", "flow"]
 MODELS = [*GENERATORS, "gaussian_gan"]
+PUBLISHED = [name for name in MODELS if name != "flow"]
 
 
 def fit(name, train, **options):
@@ -125,7 +126,7 @@ def test_held_out_data_changes_no_scaler_model_or_calibration(name):
     assert_same_state(fit(name, first.train), fit(name, second.train))
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", PUBLISHED)
 def test_the_paper_profile_trains(name, weather):
     short = {"epochs": 1, "steps_per_epoch": 1, "batch_size": 4}
     if name == "timegan":
@@ -170,7 +171,7 @@ WEIGHTS = {
 }
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", PUBLISHED)
 def test_the_paper_profile_has_the_papers_numbers_of_weights(name, motion, weather):
     cls, train = model_class(name), (motion if "_" in name else weather).train[:20]
     plan, _ = cls(cls.configure("paper"), Schema.of(train), 0, "paper").prepare(train)

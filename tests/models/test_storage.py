@@ -10,10 +10,17 @@ from gaussgan_lib.models.registry import MODELS
 # Written by each released format, from simulated data. Never regenerate them.
 STORED = Path(__file__).parents[1] / "stored"
 FILE = STORED / "model-1-rcgan.npz"
+FIRST_FORMATS = {"flow": 2}
 
 
-@pytest.mark.parametrize("name", MODELS)
-@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [
+        (version, name)
+        for name in MODELS
+        for version in range(FIRST_FORMATS.get(name, 1), storage.FORMAT_VERSION + 1)
+    ],
+)
 def test_a_file_of_each_format_opens_whole(version, name):
     path = STORED / f"model-{version}-{name}.npz"
     model = gg.load(path)

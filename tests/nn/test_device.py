@@ -139,7 +139,7 @@ class Stepped(Exception):
     pass
 
 
-NETWORKS = ["tts_gan", "gaussian_gan", "rcgan", "timegan", "statd2gan", "autoregressive"]
+NETWORKS = ["tts_gan", "gaussian_gan", "rcgan", "timegan", "statd2gan", "autoregressive", "flow"]
 
 
 @pytest.mark.parametrize(

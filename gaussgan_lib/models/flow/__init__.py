@@ -1,0 +1,5 @@
+"""A flow-matching model of whole windows."""
+
+from .model import Flow
+
+__all__ = ["Flow"]

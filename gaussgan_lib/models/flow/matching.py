@@ -1,0 +1,79 @@
+"""Flow matching (Lipman et al. 2023) from Gaussian noise to whitened data."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from ...nn.device import mixed_precision
+from .network import Network
+from .whitening import Whitening
+
+FASTEST = 4.0  # the RMS of a velocity; that of true paths is about 1
+WAVES = 6
+TIME_INPUTS = 2 * WAVES
+
+
+class Transport(nn.Module):
+    """Moves noise e to codes x along cos(a) e + sin(a) x, as the angle a goes from 0 to π/2.
+
+    The network learns the mean velocity, cos(a) x - sin(a) e. For Gaussian data that is zero, so
+    only what is not Gaussian has to be learned. Conditions are (condition, example).
+    """
+
+    shifts: Tensor  # (step, band, axis, 1)
+    scales: Tensor
+
+    def __init__(self, whitening: Whitening, network: Network, steps: int, mixed: bool) -> None:
+        super().__init__()
+        self.whitening, self.network, self.mixed = whitening, network, mixed
+        self.register_buffer("shifts", torch.zeros(steps, *whitening.sd.shape))
+        self.register_buffer("scales", torch.ones(steps, *whitening.sd.shape))
+
+    def views(self, codes: Tensor, conditions: Tensor) -> list[Tensor]:
+        """The series that the network is shown. The first two are white and coloured."""
+        return [
+            self.whitening.to_series(codes),
+            self.whitening.to_series(codes * self.whitening.sd),
+        ]
+
+    def cost(self, errors: Tensor, conditions: Tensor) -> Tensor:
+        return errors.square().mean()
+
+    def velocity(self, codes: Tensor, angle: Tensor, conditions: Tensor) -> Tensor:
+        phases = 2 * torch.arange(WAVES, device=codes.device)[:, None] * angle
+        inputs = torch.cat([phases.cos(), (phases + angle).sin(), conditions])
+        with mixed_precision(codes.device, self.mixed):
+            views = torch.cat(self.views(codes, conditions), dim=1)
+            return self.whitening.to_codes(self.network(views, inputs)).float()
+
+    def loss(self, codes: Tensor, conditions: Tensor) -> Tensor:
+        count = codes.shape[2]
+        strata = torch.arange(count, device=codes.device) + torch.rand(count, device=codes.device)
+        angle, noise = strata / count * math.pi / 2, self.whitening.noise(count)
+        cos, sin = angle.cos(), angle.sin()
+        found = self.velocity(cos * noise + sin * codes, angle, conditions)
+        return self.cost(found - (cos * codes - sin * noise), conditions)
+
+    def draw(self, conditions: Tensor, calibrating: bool = False) -> Tensor:
+        """Codes, by the Adams-Bashforth rule of order 2.
+
+        All along the true path they have mean 0 and variance 1, but a learned flow draws them
+        inwards, by as much as 15%. So each step ends with a correction, which `calibrating` sets.
+        """
+        codes = self.whitening.noise(conditions.shape[1])
+        stride, earlier = math.pi / 2 / len(self.shifts), None
+        # The noise's own moments are the aim, which takes most of the luck out of the corrections.
+        sd, mean = torch.std_mean(codes, dim=2, keepdim=True, correction=0)
+        for step, (shift, scale) in enumerate(zip(self.shifts, self.scales, strict=True)):
+            angle = conditions.new_full(conditions.shape[1:], step * stride)
+            velocity = self.velocity(codes, angle, conditions)
+            # A rare stray must not run away: it would also spoil the corrections for all others.
+            velocity *= (FASTEST * velocity.square().mean(dim=(0, 1)).rsqrt()).clamp(max=1)
+            codes += stride * (velocity if earlier is None else 1.5 * velocity - 0.5 * earlier)
+            earlier = velocity
+            if calibrating:
+                scale.copy_(sd / codes.std(dim=2, keepdim=True, correction=0).clamp(min=1e-9))
+                shift.copy_(mean - scale * codes.mean(dim=2, keepdim=True))
+            codes = shift + scale * codes
+        return codes
