@@ -24,7 +24,7 @@ from .data.write import write, writer_for
 from .errors import InputError
 from .models.registry import fit, model_class
 from .report import evaluate
-from .series import channels_of, columns_of, has_starts, step_of, units_by_channel
+from .series import channels_of, columns_of, has_starts, step_of, to_seconds, units_by_channel
 
 log = logging.getLogger(__name__)
 
@@ -117,6 +117,8 @@ def generate(
         samples = fitted.sample_whole(count or len(own), seed=seed)
     else:
         samples = fitted.sample(count or len(data.train) + len(data.test), seed=seed)
+        if can_simulate and step and own.ndim == 2:
+            samples = _dated(samples, fitted, data.train, seed)
     samples = samples if can_simulate else wrapped(samples, modelled)
     if weather:
         samples = own_columns(samples, units_by_channel(own), modelled.attrs.get("pressure_level"))
@@ -159,6 +161,15 @@ def _known_in_advance(
         return table, start or f"{times[0]:%Y-%m-%d}", end or f"{times[-1]:%Y-%m-%d}"
     first, last = (f"{stamp.isoformat()}Z" for stamp in table.indexes["time"][[0, -1]])
     return table, start or first, end or last
+
+
+def _dated(samples: xr.DataArray, model: Any, train: xr.DataArray, seed: int) -> xr.DataArray:
+    """Each window gets the start of the real one for whose season, day and hour it was drawn."""
+    seconds = model.window_starts(len(samples), np.random.default_rng(seed))
+    real = np.sort(train["start"].values)
+    # Models take equal steps, which calendar months are not.
+    nearest = np.searchsorted(to_seconds(real), seconds - model.schema.step_seconds / 2)
+    return samples.assign_coords(start=("sequence", real[nearest.clip(max=len(real) - 1)]))
 
 
 def _judged(

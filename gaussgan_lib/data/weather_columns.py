@@ -9,7 +9,15 @@ from ..columns import Columns
 from ..errors import InputError, require_choice
 from ..papers.statd2gan import CHANNELS, UNITS
 from ..physics import HOUR, derivation
-from ..series import channels_of, seconds_of, source_of, units_by_channel
+from ..series import (
+    channels_of,
+    has_starts,
+    seconds_of,
+    source_of,
+    step_of,
+    units_by_channel,
+    with_step,
+)
 from ..variables import VARIABLES, variable_named
 from .conversion import Conversion, say_left_out
 
@@ -107,7 +115,13 @@ def in_form_of(synthetic: xr.DataArray, real: xr.DataArray) -> xr.DataArray:
     wanted = units_by_channel(real)
     if set(CHANNELS) <= wanted.keys():
         extra = {name: unit for name, unit in wanted.items() if name not in CHANNELS}
-        return eleven_channels(synthetic, real.attrs.get("pressure_level"), extra, checked=False)
+        level = real.attrs.get("pressure_level")
+        if synthetic.ndim == 3 and seconds_of(synthetic) is None and has_starts(real):
+            # Undated windows begin at the hour of the real ones, but on no day in particular.
+            start = ("sequence", real["start"].values[:1].repeat(len(synthetic)))
+            timed = with_step(synthetic, step_of(real)).assign_coords(start=start)
+            return eleven_channels(timed, level, extra, checked=False).drop_vars("start")
+        return eleven_channels(synthetic, level, extra, checked=False)
     conversion = _to_columns(synthetic, wanted, synthetic.attrs.get("pressure_level"))
     say_left_out(conversion.unused, "The real data has no such channels.")
     return conversion.result()

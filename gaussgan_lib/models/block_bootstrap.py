@@ -46,12 +46,18 @@ class BlockBootstrap(Simulator):
         return rows[firsts[..., None] + np.arange(self.schema.length)]
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return self._blocks(self._chosen(count, rng))
+
+    def window_starts(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return self.stretches.seconds.ravel()[self._chosen(count, rng)]
+
+    def _chosen(self, count: int, rng: np.random.Generator) -> np.ndarray:
         firsts = self._block_starts()
         # Blocks start where training windows did, and so at the same times of day.
         starts, origin, step = self.calendar.starts, self.calendar.starts[0], self.calendar.step
         steps = np.round((self.stretches.seconds.ravel()[firsts] - origin) / step)
         aligned = firsts[np.isin(steps, np.round((starts - origin) / step))]
-        return self._blocks(rng.choice(aligned, count))
+        return rng.choice(aligned, count)
 
     def run(
         self, seconds: np.ndarray, members: int, history: Any, given: Any, rng: np.random.Generator

@@ -72,7 +72,7 @@ class SeasonalGaussian(Simulator):
         return self.anomalies.decode(padded, seconds, self.schema)
 
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        starts = rng.choice(self.calendar.starts, count)
+        starts = self.window_starts(count, rng)
         return self._decode(self._draw(starts, rng), starts)
 
     def run(

@@ -16,13 +16,22 @@ def test_a_file_is_given_back_in_its_own_form(saved, tmp_path):
     assert gg.write(gg.read(saved(GERMAN)), tmp_path / "out.csv").read_text("utf-8") == GERMAN
 
 
-def test_samples_get_an_id_and_the_files_time_format(saved, tmp_path):
+def test_samples_get_an_id_and_no_dates_but_their_own(saved, tmp_path):
     samples = labelled(np.array([[[1.5], [2]], [[3], [4]]]), ["Last"], ["kW"], step_seconds=3600)
     lines = (
         gg.write(samples, tmp_path / "out.csv", like=saved(GERMAN)).read_text("utf-8").splitlines()
     )
     assert lines[0] == "sequence;Datum;Last (kW);Ort"
-    assert lines[2:4] == ["1;13.01.2024 01:00;2;Köln", "2;13.01.2024 00:00;3;Köln"]
+    assert lines[2:4] == ["1;1;2;Köln", "2;0;3;Köln"]
+    dated = samples.assign_coords(start=("sequence", pd.to_datetime(["2030-05-01", "2031-06-02"])))
+    lines = gg.write(dated, tmp_path / "out.csv", like=saved(GERMAN)).read_text("utf-8").split("\n")
+    assert lines[2:4] == ["1;01.05.2030 01:00;2;Köln", "2;02.06.2031 00:00;3;Köln"]
+
+
+def test_undated_samples_get_one_column_of_steps_for_a_date_in_several(saved, tmp_path):
+    like = saved("year,month,day,weekday,x\n2024,1,1,0,1.5\n2024,1,2,1,2.5\n2024,1,3,2,3.5\n")
+    path = gg.write(np.ones((2, 3, 1)), tmp_path / "out.csv", like=like)
+    assert path.read_text().splitlines()[:3] == ["sequence,step,x", "1,0,1", "1,1,1"]
 
 
 def test_a_bare_array_takes_the_columns_by_position(saved, tmp_path):

@@ -9,7 +9,14 @@ import xarray as xr
 
 from ...errors import InputError
 from ...files import whole_file
-from ...series import DIMS, channels_of, fixed_labels, units_by_channel, unnamed_channels
+from ...series import (
+    DIMS,
+    channels_of,
+    fixed_labels,
+    seconds_of,
+    units_by_channel,
+    unnamed_channels,
+)
 from ...units import require_same_units
 from ..destinations import require_new
 from ..layout import Layout
@@ -34,7 +41,7 @@ def write(data: Any, path: str | Path, like: Any = None) -> Path:
 
     Args:
         data: (time, channel) or (sequence, time, channel), as anything that `read` takes.
-            Sequences get an id column. Undated ones start on the first day of `like`.
+            Sequences get an id column. If they have no dates, the time column counts steps.
         path: Its ending chooses the format: `.csv`, `.tsv`, `.csv.gz`, `.parquet`, `.nc`, `.npy`
             or `.npz`.
         like: The user's file, or what `read`, `split` or `weather` returned for it. Its columns,
@@ -94,6 +101,8 @@ def _fitted(layout: Layout, series: xr.DataArray) -> Layout:
     taken = {*channels.values(), *constants, *layout.time}
     if series.ndim == 3 and not (layout.id or layout.group):
         layout.id = next(name for name in ("sequence", "sequence_id", "seq") if name not in taken)
+    if isinstance(layout.first, str) and "time" not in series.coords and seconds_of(series) is None:
+        layout.time, layout.calendar = {layout.stamp_header or "step": "number"}, None
     if "time" in series.coords and not layout.time:
         header = next(name for name in ("time", "timestamp", "date") if name not in taken)
         layout.time = {header: "native" if series["time"].dtype.kind == "M" else "number"}

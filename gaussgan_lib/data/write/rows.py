@@ -13,28 +13,20 @@ from ...series import channels_of, restarted, step_of
 from ..calendar_columns import CALENDAR, calendar_values
 from ..layout import NUMERIC_DATES, Layout, calendar_of
 from ..model_calendars import CLOCK_UNITS, model_clock
-from ..steps import later, steps_a_day
+from ..steps import later
 from ..windows import lengths_of
 
 DAY_THEN_CLOCK = re.compile(r"((?:%[Yymdb]|[^%])+)(%[HI](?:%[MSfp]|[^%])*)")
 
 
 def times_of(series: xr.DataArray, layout: Layout) -> np.ndarray:
-    """The time of every step, in the shape of `series` less its channels.
-
-    Samples have no dates. Where the user's file has, they start on its first day.
-    """
+    """The time of every step, in the shape of `series` less its channels."""
     steps, step = np.arange(series.sizes["time"]), step_of(series)
     if "time" in series.coords:
         time = series["time"].values
     elif "start" in series.coords and step:
         time = later(restarted(series)["start"].values[:, None], steps, step, calendar_of(series))
-    elif isinstance(layout.first, str) and step:
-        first = pd.Timestamp(layout.first)
-        if steps_a_day(step):  # windows start at the first step after midnight UTC
-            first = first.normalize() + (first - first.normalize()) % pd.Timedelta(seconds=step)
-        time = later(np.array(first.to_datetime64()), steps, step)
-    elif isinstance(layout.first, str):
+    elif isinstance(layout.first, str):  # the file has dates, and any given here would be made up
         time = steps
     else:
         time = (layout.first + steps * layout.step).round(9)

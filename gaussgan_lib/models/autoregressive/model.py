@@ -173,6 +173,11 @@ class Autoregressive(Simulator):
     def labels(self, count: int, seed: int, given: Any = None) -> dict[str, Any]:
         return self._chosen(count, given, np.random.default_rng(seed)).labels
 
+    def window_starts(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        self._chosen(count, None, rng)  # which `generate` draws first
+        starts = self.calendar.chain_starts(count, self._sides(count), self.schema.length, rng)
+        return starts.T.ravel()[:count]
+
     def _windows_in_turn(self, chosen: Sequences, rng: np.random.Generator) -> np.ndarray:
         """Settled chains each give windows in turn, at the dates of training windows."""
         count, length, step = len(chosen.lengths), self.schema.length, self.calendar.step
