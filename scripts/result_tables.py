@@ -12,12 +12,14 @@ from gaussgan_lib.reproduction.claims.gaussian_gans import passes
 from gaussgan_lib.reproduction.results import PAPER_ARMS, checked, final_rows
 from gaussgan_lib.reproduction.table import p_value
 from gaussgan_lib.stats.paired import contrasts
+from gaussgan_lib.tables.board import as_text, leaderboard_runs
 
 ROOT = Path(__file__).parents[1]
 GENERATORS = {"full_model": "statd2gan"} | {name: name for name in gg.runs.BASELINES}
 PAPERS = {"weather": "StatD2GAN", "motion": "Gaussian GANs"}
 HEADS = {"ks": "KS", "kendall_mae": "Kendall MAE", "acf_mae": "ACF MAE"}
 HEADS |= {"between_sd": "Between SD (K)", "step_diff": "Hourly change (K)"}
+DIFFUSION_TS_ON_SINES = {"discriminative": 0.008, "context_fid": 0.008, "correlational": 0.017}
 results = cache(gg.tables.committed_results)
 
 
@@ -168,3 +170,36 @@ def interfaces(*shown: str) -> str:
     cells = (seconds + memory).groupby([rows["step"], rows["years"]]).agg(" / ".join).unstack()
     table = cells.reindex(rows["step"].unique()).rename(columns="{:g} years".format)
     return markdown(table.rename_axis("Seconds"))
+
+
+def leaderboard(data: str) -> str:
+    board = gg.leaderboard().loc[data]
+    table = as_text(board).drop(columns="origin")
+    for model, runs in _board_runs().query("location == @data").groupby("arm"):
+        for score in ("discriminative", "context_fid"):
+            table.loc[model, score] += f" ±{(runs[f'{score}_high'] - runs[score]).mean():.3f}"
+    ours = board.index[board["origin"] == "gaussgan"]
+    table = table.rename({"real data": "Real data"} | {model: f"`{model}`" for model in ours})
+    return markdown(table.rename(columns=_heading).rename_axis("Model"))
+
+
+def _board_runs() -> pd.DataFrame:
+    return leaderboard_runs(ROOT / "papermill_runs" / "results" / "leaderboard.csv")
+
+
+def _heading(column: str) -> str:
+    return "Context-FID" if column == "context_fid" else column.capitalize()
+
+
+def floors_against_published() -> str:
+    board = gg.leaderboard()
+    floors, real = (
+        board.xs(name, level="model") for name in ("real data", "Real data (published)")
+    )
+    rows = {(data, "predictive"): value for data, value in real["predictive"].items()}
+    rows |= {("sines", score): value for score, value in DIFFUSION_TS_ON_SINES.items()}
+    table = pd.DataFrame({"Published": rows, "Our floor": {at: floors.loc[at] for at in rows}})
+    gap = (table["Our floor"] - table["Published"]).map("{:+z.4f}".format)
+    table = table.map("{:.4f}".format).assign(Published=table["Published"], Gap=gap)
+    table = table.rename("`{}`".format, level=0).rename(_heading, level=1)
+    return markdown(table.rename_axis(["Data", "Score"]))
