@@ -5,6 +5,7 @@ from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from ..data.split import Split, require_split
@@ -99,6 +100,8 @@ def window_means(sets: Sets, channel: str | None = None, *, ax: Axes | None = No
         place = data["start"].values if dated else np.arange(len(rows))
         colour = colours_of(values)[label]
         ax.plot(place, rows.mean(axis=1), ".", ms=2.5, color=colour, label=literal(label))
+    if dated:  # whole dates would run into each other
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
     make_room_above(ax)
     x = "start of the window" if dated else "window"
     return finish(ax, "Each window's mean", x, channel_label(reference, channel), "upper right")

@@ -14,16 +14,17 @@ from matplotlib.figure import Figure
 from ..errors import require_choice
 from ..plots.theme import collector_paused, png
 
+TWO_ROWS = (10.5, 5)  # inches: with its controls and caption, such a figure fits a laptop's screen
 ROW = {
     "flex_flow": "row wrap",
     "align_items": "center",
     "grid_gap": "2px 12px",
-    "padding": "2px 2px 8px",
+    "padding": "2px",
 }
 
 
 class Panel(ipywidgets.VBox):
-    """Controls above a figure. It shows itself when a notebook cell ends with it.
+    """Controls and a caption above a figure. It shows itself when a notebook cell ends with it.
 
     The figure, its axes and their ticks are made once and its layout is solved once, which is
     what keeps a redraw quick.
@@ -49,7 +50,7 @@ class Panel(ipywidgets.VBox):
         self.image = ipywidgets.Image(format="png", layout={"max_width": "100%"})
         self.caption = ipywidgets.HTML()
         row = ipywidgets.HBox([*controls.values(), *extras], layout=ROW)
-        super().__init__([row, self.image, self.caption], layout={"align_items": "flex-start"})
+        super().__init__([row, self.caption, self.image], layout={"align_items": "flex-start"})
         self.add_class("gg-panel").add_class(f"gg-{name}")
         # Spare room, since later drawings may have wider tick labels than the first.
         figure.set_layout_engine("constrained", rect=(0.015, 0, 0.975, 1), wspace=0.05, hspace=0.07)

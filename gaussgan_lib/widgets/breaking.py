@@ -17,7 +17,7 @@ from ..plots.theme import literal, new_figure
 from ..postprocess.projection import Constraints
 from ..series import channels_of, thin
 from ..stats.normality import CODES, diagnose
-from .base import Panel, choice, slider
+from .base import TWO_ROWS, Panel, choice, slider
 
 STRENGTHS = [0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
 SCORES = ["S", "S2", "ks", "kendall_mae", "acf_mae", "between_sd", "within_sd", "step_diff"]
@@ -50,7 +50,7 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         unbroken = scorer(intact, channel) | encoded
         return {f"{name}_floor": unbroken[name] for name in SCORES}
 
-    figure = new_figure(data.source, 10.5, 5.6)
+    figure = new_figure(data.source, *TWO_ROWS)
     axes = figure.subplot_mosaic("ssp;hqr")
 
     def broken(windows: xr.DataArray, defect: str, strength: float, channel: str) -> xr.DataArray:
@@ -97,9 +97,8 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         "channel": choice("Channel", channels),
     }
     panel = Panel("break", figure, draw, controls, extras=[button])
-    panel.children += (verdict,)
-    # Next to its button: below the figure, it would be off a laptop's screen.
-    panel.children[0].layout.order, verdict.layout.order = "-2", "-1"
+    row, *rest = panel.children
+    panel.children = (row, verdict, *rest)
     return panel
 
 

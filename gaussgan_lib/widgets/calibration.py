@@ -15,7 +15,7 @@ from ..plots.theme import add_legend, literal, new_figure
 from ..postprocess.stages import STAGES, through_stages
 from ..reproduction.ablation import samples_of
 from ..series import channels_of, columns_of, thin
-from .base import Panel, buttons, choice
+from .base import TWO_ROWS, Panel, buttons, choice
 
 METRICS = ("ks", "kendall_mae", "violation_rate")
 
@@ -52,7 +52,7 @@ def calibration_hides_everything(
     held_out = data.test.sel(channel=pair)
     for stages in samples.values():
         stages |= {stage: sequences.sel(channel=pair) for stage, sequences in stages.items()}
-    figure = new_figure(data.source, 10.5, 5.6)
+    figure = new_figure(data.source, *TWO_ROWS)
     (series, histogram, scatter), bottom = figure.subplots(2, 3)
 
     def draw(generator: str, stage: str) -> str:

@@ -33,7 +33,7 @@ def sweep_explorer(results: pd.DataFrame, baseline: str | None = None) -> Panel:
     """
     results = checked(results)
     styles = site_styles(results)
-    figure = new_figure(credit(results), 10, max(3.4, 1.2 + 0.25 * results["arm"].nunique()))
+    figure = new_figure(credit(results), 10, max(3.4, 1 + 0.22 * results["arm"].nunique()))
     overview, pairs = figure.subplots(1, 2, width_ratios=[3, 2])
     arms = label_arms(overview, results)
 

@@ -15,7 +15,7 @@ from ..plots.sets import Sets
 from ..plots.theme import new_figure
 from ..series import thin
 from ..stats.normality import CODES, SCORES, diagnose
-from .base import Panel, choice
+from .base import TWO_ROWS, Panel, choice
 
 PLAY_MILLISECONDS = 800
 
@@ -57,7 +57,7 @@ def training_replay(data: Split, encoder: Any, generator: Any = None) -> Panel:
         films["TTS-GAN, judged by the Gaussian GAN"] = _generator_frames(generator, encoder, real)
     histories = {name: _history(frames) for name, frames in films.items()}
 
-    figure = new_figure(data.source, 10.5, 5.6)
+    figure = new_figure(data.source, *TWO_ROWS)
     axes = figure.subplot_mosaic("sssccc;hhqqpp")
 
     def draw(watch: str, step: int) -> str:

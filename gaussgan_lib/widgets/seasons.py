@@ -10,7 +10,7 @@ from ..metrics.statistics import ks_distance, sequence_statistics
 from ..plots.theme import new_figure
 from ..postprocess.calibration import Calibration
 from ..series import channels_of, columns_of, thin, units_of
-from .base import Panel, choice, slider
+from .base import TWO_ROWS, Panel, choice, slider
 
 AMOUNTS = [0.0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 1.0]
 MOST_WINDOWS = 800
@@ -24,7 +24,7 @@ def seasons_vanish(data: Split) -> Panel:
     """
     windows = thin(require_split(data).test, MOST_WINDOWS)
     names = channels_of(windows)
-    figure = new_figure(data.source, 10.5, 5.6)
+    figure = new_figure(data.source, *TWO_ROWS)
     axes = figure.subplot_mosaic("hm;vs", width_ratios=[1, 1.8])
 
     def draw(amount: float, channel: str) -> str:

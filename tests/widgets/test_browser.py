@@ -1,12 +1,25 @@
-"""Run the lessons in real JupyterLab, and use every widget as a reader would."""
+"""Open JupyterLab as `make lab` does, and use every widget as a reader would."""
 
 import os
 from pathlib import Path
 
+import nbformat
+
+# nbval runs the lessons themselves, so one kernel and little data will do here.
+SETUP = """
+import gaussgan_lib as gg
+
+motion, weather = gg.motion("simulated"), gg.weather("simulated", years=(2010, 2011))
+motion = gg.Split(motion.train[::4], motion.test[::4])
+encoder = gg.fit("gaussian_gan", motion.train, progress=False)
+"""
 WIDGETS = {
-    "03_gaussian_gan.ipynb": ["replay", "break"],
-    "04_statd2gan.ipynb": ["calibration", "seasons"],
-    "05_figures.ipynb": ["seeds", "explorer"],
+    "replay": "training_replay(motion, encoder)",
+    "break": "break_the_data(motion, encoder)",
+    "calibration": "calibration_hides_everything(weather, count=50)",
+    "seasons": "seasons_vanish(weather)",
+    "seeds": "how_many_seeds()",
+    "explorer": "sweep_explorer(gg.tables.committed_results())",
 }
 ERRORS = ".gg-error, .jp-OutputArea-output[data-mime-type*='error']"
 POLLING = 250  # milliseconds
@@ -19,28 +32,31 @@ PIXELS = """panel => {
 }"""
 
 
-def test_jupyterlab_opens_on_the_start_page_and_every_widget_responds(lab):
+def test_jupyterlab_opens_on_the_start_page_and_every_widget_responds(lab, tmp_path):
     lab.get_by_role("heading", name="Start here").wait_for()
     lab.get_by_role("link", name="glossary").click()
     lab.get_by_role("heading", name="Glossary").wait_for()
-    for notebook, widgets in WIDGETS.items():
-        run(lab, notebook)
-        for name in widgets:
-            use(lab, f".gg-{name}")
-            if name == "replay":
-                play(lab, ".gg-replay")
-            if name == "break":
-                ask_for_the_verdict(lab)
-            if folder := os.environ.get("GAUSSGAN_SCREENSHOTS"):
-                lab.locator(f".gg-{name}").first.screenshot(path=Path(folder, f"{name}.png"))
-        close(lab)
+
+    code = [SETUP, *(f"gg.widgets.{call}" for call in WIDGETS.values())]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, code)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "widgets.ipynb")
+    run(lab, "widgets.ipynb")
+    for name in WIDGETS:
+        use(lab, f".gg-{name}")
+        panel = lab.locator(f".gg-{name}")
+        if name == "replay":
+            play(lab, ".gg-replay")
+        if name == "break":
+            ask_for_the_verdict(lab)
+        if folder := os.environ.get("GAUSSGAN_SCREENSHOTS"):
+            panel.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def run(page, notebook):
-    command(page, "docmanager:open", path=f"notebooks/{notebook}")
+    command(page, "docmanager:open", path=notebook)
     kernel = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
     page.wait_for_function(f"{kernel}?.status === 'idle'", polling=POLLING)
-    command(page, "notebook:clear-all-cell-outputs")
     command(page, "notebook:run-all-cells")
     assert page.locator(".jp-Notebook .jp-OutputArea-output").count() > 0
     assert_no_errors(page)
@@ -100,15 +116,6 @@ def ask_for_the_verdict(page):
         page.locator(".gg-verdict b").bounding_box()["y"] - button.bounding_box()["y"]
     )
     assert 0 < below_its_button < 100
-
-
-def close(page):
-    """Without the dialog about unsaved changes."""
-    page.evaluate("""async () => {
-        const notebook = jupyterapp.shell.currentWidget;
-        await notebook.sessionContext.shutdown();
-        notebook.dispose();
-    }""")
 
 
 def command(page, name, **options):

@@ -70,7 +70,7 @@ def test_redraws_leave_nothing_behind(breaker):
 
 def test_the_verdict_is_about_the_controls_as_they_stand(motion, encoder):
     panel = gg.widgets.break_the_data(motion, encoder)
-    button, verdict = panel.children[0].children[-1], panel.children[-1]
+    button, verdict = panel.children[0].children[-1], panel.children[1]
     panel.controls["defect"].value = "copies"
     button.click()
     assert "Verdict: copied" in verdict.value
