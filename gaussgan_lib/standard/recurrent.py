@@ -17,10 +17,7 @@ def discriminative(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Gener
     """
     _, length, channels = real.shape
     gru = GRU(length, channels, _width(channels), rng)
-    sides = [
-        (label, *np.split(rng.permutation(windows), [int(TRAINING_SHARE * len(windows))]))
-        for label, windows in ((1, real), (0, synthetic))
-    ]
+    sides = [(1, *_divided(real, rng)), (0, *_divided(synthetic, rng))]
     d_logits = np.zeros((length, BATCH), np.float32)
     for _ in range(DISCRIMINATIVE_STEPS):
         for label, train, _ in sides:
@@ -53,6 +50,11 @@ def predictive(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator
 
 def _width(channels: int) -> int:
     return max(channels // 2, 1)
+
+
+def _divided(windows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    shuffled, count = rng.permutation(windows), int(TRAINING_SHARE * len(windows))
+    return shuffled[:count], shuffled[count:]
 
 
 def _batch(windows: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -90,5 +90,7 @@ def _stored(path: Path, compute: Callable[[], Arrays]) -> Arrays:
     return arrays
 
 
-def _resamples(rows: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    return [rng.choice(rows, size) for size in (len(rows), count)]
+def _resamples(
+    rows: np.ndarray, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    return rng.choice(rows, len(rows)), rng.choice(rows, count)
