@@ -128,9 +128,12 @@ class Cascade(nn.Module):
             "shapes": (shape_codes, self.outlines.before(conditions, codes)),
         }
 
-    def forward(self, conditions: Tensor, calibrating: bool = False) -> Tensor:
-        """Draw windows. A spread at the floor or below it is that of a flat one."""
-        conditions = self.outlines.before(conditions, self.outlines.draw(conditions))
+    def forward(self, conditions: Tensor, trial: bool = False) -> Tensor:
+        """Draw windows. A spread at the floor or below it is that of a flat one.
+
+        A `trial` also calibrates the flow of shapes.
+        """
+        conditions = self.outlines.before(conditions, self.outlines.draw(conditions, trial))
         level, spread = self.shapes.level_and_spread(conditions)
-        shapes = self.shapes.decode(self.shapes.draw(conditions, calibrating), spread)
+        shapes = self.shapes.decode(self.shapes.draw(conditions, trial, calibrating=trial), spread)
         return level + shapes * spread * (spread > self.floor)

@@ -55,16 +55,14 @@ class Transport(nn.Module):
         found = self.velocity(cos * noise + sin * codes, angle, conditions)
         return self.cost(found - (cos * codes - sin * noise), conditions)
 
-    def draw(self, conditions: Tensor, calibrating: bool = False) -> Tensor:
+    def draw(self, conditions: Tensor, trial: bool = False, calibrating: bool = False) -> Tensor:
         """Codes, by the Adams-Bashforth rule of order 2.
 
         All along the true path they have mean 0 and variance 1, but a learned flow draws them
         inwards, by as much as 15%. So each step ends with a correction, which `calibrating` sets.
         """
-        codes = self.whitening.noise(conditions.shape[1])
-        stride, earlier = math.pi / 2 / len(self.shifts), None
-        # The noise's own moments are the aim, which takes most of the luck out of the corrections.
-        sd, mean = torch.std_mean(codes, dim=2, keepdim=True, correction=0)
+        noise = self.whitening.balanced_noise if trial else self.whitening.noise
+        codes, stride, earlier = noise(conditions.shape[1]), math.pi / 2 / len(self.shifts), None
         for step, (shift, scale) in enumerate(zip(self.shifts, self.scales, strict=True)):
             angle = conditions.new_full(conditions.shape[1:], step * stride)
             velocity = self.velocity(codes, angle, conditions)
@@ -73,7 +71,8 @@ class Transport(nn.Module):
             codes += stride * (velocity if earlier is None else 1.5 * velocity - 0.5 * earlier)
             earlier = velocity
             if calibrating:
-                scale.copy_(sd / codes.std(dim=2, keepdim=True, correction=0).clamp(min=1e-9))
-                shift.copy_(mean - scale * codes.mean(dim=2, keepdim=True))
+                sd, mean = torch.std_mean(codes, dim=2, keepdim=True, correction=0)
+                scale.copy_(torch.where(sd > 0, 1 / sd, 1))
+                shift.copy_(-scale * mean)
             codes = shift + scale * codes
         return codes

@@ -60,10 +60,10 @@ class Flow(NeuralGenerator):
         """Set the flows' corrections and the recording's slack on trial draws."""
         rng, count = self.own_random_numbers(), self.config.trial_draws
         few = min(count // 8, TRIAL_VALUES // train[0].size) + 32
-        outlines, shapes = (self._windows(it, None, rng) for it in (count, few))
+        outlines, shapes = (self._windows(it + it % 2, None, rng) for it in (count, few))
         with seeded(self.device, self.seed):
-            self.net.outlines.draw(self._conditions(outlines), calibrating=True)
-            drawn = self._numbers(shapes, calibrating=True)
+            self.net.outlines.draw(self._conditions(outlines), trial=True, calibrating=True)
+            drawn = self._numbers(shapes, trial=True)
         recording = self.facts.recording.calibrated(train.values, drawn)
         self.facts = replace(self.facts, recording=recording)
 
@@ -139,9 +139,9 @@ class Flow(NeuralGenerator):
         return self.facts.windows.draw(count, given, rng, by_length=False)
 
     @torch.no_grad()
-    def _numbers(self, windows: Sequences, calibrating: bool = False) -> np.ndarray:
+    def _numbers(self, windows: Sequences, trial: bool = False) -> np.ndarray:
         return self.scaler.decode(
-            self.net(self._conditions(windows), calibrating).movedim(-1, 0).cpu().numpy()
+            self.net(self._conditions(windows), trial).movedim(-1, 0).cpu().numpy()
         )
 
     def _conditions(self, windows: Sequences) -> Tensor:

@@ -61,6 +61,12 @@ class Whitening(nn.Module):
     def noise(self, count: int) -> Tensor:
         return torch.randn(*self.sd.shape[:2], count, device=self.sd.device) * (self.sd > 0)
 
+    def balanced_noise(self, count: int) -> Tensor:
+        """An even `count` of mean 0 and variance 1 exactly, so that luck sways no trial."""
+        half = self.noise(count // 2)
+        half /= half.square().mean(dim=2, keepdim=True).sqrt().clamp(min=1e-9)
+        return torch.cat([half, -half], dim=2)
+
     def to_series(self, codes: Tensor) -> Tensor:
         """A pure rotation, so codes become a white series that is aligned with the values."""
         spectrum = (self.axes @ codes).view(len(self.cosines), -1)
