@@ -86,7 +86,7 @@ def test_samples_keep_the_rules_of_the_record(rng):
     assert np.allclose(total, part + low)
     assert (lights % 10 == 0).all()
     assert min(it.min() for it in (part, lights, rain, direction)) >= 0
-    assert np.mean(rain == 0) > 0.5
+    assert np.mean(rain == 0) == pytest.approx(np.mean(train.values[..., 6] == 0), abs=0.06)
     assert direction.max() < 360
     assert np.mean(np.abs(direction - 180) < 60) < 0.1  # it passes north, not south
 

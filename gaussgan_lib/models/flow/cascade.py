@@ -46,15 +46,16 @@ class Outlines(Transport):
         self.limits = torch.stack([low - MARGIN * (high - low), high + MARGIN * (high - low)])
         return self.whitening.fit(outlines).encode(outlines)
 
-    def before(self, conditions: Tensor, codes: Tensor) -> Tensor:
+    def added_to(self, conditions: Tensor, codes: Tensor) -> Tensor:
         """The conditions of shapes: the outline, as it is and whitened, then `conditions`."""
         white = self.whitening.to_series(codes)[0]
-        return torch.cat(
-            [self.whitening.decode(codes).clamp(*self.limits)[0], white / 2, conditions]
-        )
+        outlines = self.whitening.decode(codes).clamp(*self.limits)[0]
+        return torch.cat([outlines, white / 2, conditions])
 
 
 class Shapes(Transport):
+    """Its conditions begin with the outline."""
+
     def __init__(self, config: Config, sizes: Sizes, conditions: int, rhythmic: bool) -> None:
         shape = sizes.length, sizes.variables
         network = Network(
@@ -125,7 +126,7 @@ class Cascade(nn.Module):
         shape_codes = self.shapes.fit_codes(shapes, parts[1])
         return {
             "outlines": (codes, conditions),
-            "shapes": (shape_codes, self.outlines.before(conditions, codes)),
+            "shapes": (shape_codes, self.outlines.added_to(conditions, codes)),
         }
 
     def forward(self, conditions: Tensor, trial: bool = False) -> Tensor:
@@ -133,7 +134,7 @@ class Cascade(nn.Module):
 
         A `trial` also calibrates the flow of shapes.
         """
-        conditions = self.outlines.before(conditions, self.outlines.draw(conditions, trial))
+        conditions = self.outlines.added_to(conditions, self.outlines.draw(conditions, trial))
         level, spread = self.shapes.level_and_spread(conditions)
         shapes = self.shapes.decode(self.shapes.draw(conditions, trial, calibrating=trial), spread)
         return level + shapes * spread * (spread > self.floor)

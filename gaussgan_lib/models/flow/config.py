@@ -8,6 +8,7 @@ from ...nn.patches import patch_size
 from ...settings import Count
 
 TOKEN_VALUES, MOST_TOKENS = 16, 32
+FEATURES_A_VARIABLE = 5
 SMALLEST_BATCH = 16
 SHAPE_UPDATES = 2  # in a step, for one of outlines
 LOOKS = 4  # overlapping windows in the length of one that tell a covariance something new
@@ -15,10 +16,10 @@ LOOKS = 4  # overlapping windows in the length of one that tell a covariance som
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """Steps and batches are upper limits: `passes` lowers them for little data."""
+    """`Sizes` scales these: up to twice for many variables, and down for little data."""
 
     epochs: Count = 40
-    steps_per_epoch: int = 25
+    steps_per_epoch: int = 20
     batch_size: int = 128  # of shapes
     outline_batch_size: int = 768
     passes: int = 300  # over the distinct training steps; many more would memorise them
@@ -41,7 +42,7 @@ PROFILES = {
         trial_draws=2000,
     ),
     "laptop": Config(),
-    "paper": Config(epochs=400, width=192, blocks=6, solver_steps=3, trial_draws=20002),
+    "paper": Config(epochs=200, solver_steps=32),  # no recipe is published: this is only longer
 }
 
 
@@ -61,10 +62,12 @@ class Sizes:
         count, length, variables = shape
         examples = min(count, LOOKS * distinct_steps // length)
         patch = patch_size(length, min(TOKEN_VALUES // variables, length // 4), MOST_TOKENS)
-        width = min(max(config.width, 2 * patch * variables), 2 * config.width)
-        an_epoch = math.ceil(
-            config.passes * distinct_steps / length / max(config.epochs, 1) / SHAPE_UPDATES
-        )
-        batch = min(max(an_epoch // config.steps_per_epoch, SMALLEST_BATCH), config.batch_size)
-        steps = min(math.ceil(an_epoch / batch), config.steps_per_epoch)
+        # Many variables need a wider network, and it needs more steps.
+        wanted = max(2 * patch, FEATURES_A_VARIABLE) * variables // 16 * 16
+        width = min(max(config.width, wanted), 2 * config.width)
+        most_steps = config.steps_per_epoch * width // config.width
+        windows = config.passes * distinct_steps / length
+        an_epoch = math.ceil(windows / max(config.epochs, 1) / SHAPE_UPDATES)
+        batch = min(max(an_epoch // most_steps, SMALLEST_BATCH), config.batch_size)
+        steps = min(math.ceil(an_epoch / batch), most_steps)
         return cls(length, variables, examples, patch, width, batch, steps)

@@ -24,7 +24,7 @@ from .facts import Facts
 
 MOST_STEPS, MOST_CHANNELS = 5000, 500  # of a window
 WARM_UP, DECAY = 30, 0.7  # steps over which the rate rises; the share over which it falls to 0
-TRIAL_VALUES = 1_500_000
+TRIAL_VALUES = 1_500_000  # about the most in the trial's shapes
 
 
 class Flow(NeuralGenerator):
@@ -57,7 +57,7 @@ class Flow(NeuralGenerator):
 
     @torch.no_grad()
     def _calibrate(self, train: xr.DataArray) -> None:
-        """Set the flows' corrections and the recording's slack on trial draws."""
+        """Set the flows' corrections, and then the recording's, on trial draws."""
         rng, count = self.own_random_numbers(), self.config.trial_draws
         few = min(count // 8, TRIAL_VALUES // train[0].size) + 32
         outlines, shapes = (self._windows(it + it % 2, None, rng) for it in (count, few))
@@ -122,10 +122,8 @@ class Flow(NeuralGenerator):
         with seeded(self.device, int(rng.integers(2**63))):
             for rows in np.split(np.arange(count), range(CHUNK, count, CHUNK)):
                 some = windows[rows]
-                blank, seconds = (
-                    some.blank(len(offsets), values.shape[2]),
-                    some.starts[:, None] + offsets,
-                )
+                blank = some.blank(len(offsets), values.shape[2])
+                seconds = some.starts[:, None] + offsets
                 values[rows] = recording.decode(self._numbers(some), blank, seconds, self.schema)
         return values
 
@@ -140,9 +138,8 @@ class Flow(NeuralGenerator):
 
     @torch.no_grad()
     def _numbers(self, windows: Sequences, trial: bool = False) -> np.ndarray:
-        return self.scaler.decode(
-            self.net(self._conditions(windows), trial).movedim(-1, 0).cpu().numpy()
-        )
+        scaled = self.net(self._conditions(windows), trial)
+        return self.scaler.decode(scaled.movedim(-1, 0).cpu().numpy())
 
     def _conditions(self, windows: Sequences) -> Tensor:
         conditions = self.facts.conditions(windows).T

@@ -43,10 +43,8 @@ class Recording:
         some = channels.encode(thin(train.values, CHECKED_WINDOWS))
         rough = np.diff(some, 2, axis=1).std(axis=(0, 1)) > ROUGH * values.std(axis=0)
         piled = (values == rules.pile).mean(axis=0) > PILED
-        may_bend = (
-            (rules.link != ANGLE) & (np.ptp(values, axis=0) > 0) & (not channels.standardised)
-        )
-        may_bend &= ~np.isin(np.arange(len(rough)), rules.speed)
+        in_vector = (rules.link == ANGLE) | np.isin(np.arange(len(rough)), rules.speed)
+        may_bend = ~in_vector & (np.ptp(values, axis=0) > 0) & (not channels.standardised)
         warped = np.flatnonzero(may_bend & (piled | (rough & ~rules.order.any(axis=1))))
         warps = [Warp.fit(values[:, j], np.random.default_rng(0)) for j in warped]
         return cls(channels, rules, warped, warps, np.zeros(len(rough)))
@@ -62,10 +60,8 @@ class Recording:
         for j in np.flatnonzero(rules.link == ANGLE):
             length = variables[..., rules.speed[j]] if rules.speed[j] >= 0 else 1
             angle = np.nan_to_num(variables[..., j])
-            numbers[..., j], numbers[..., rules.cosine[j]] = (
-                length * np.sin(angle),
-                length * np.cos(angle),
-            )
+            numbers[..., j] = length * np.sin(angle)
+            numbers[..., rules.cosine[j]] = length * np.cos(angle)
         for j, warp in zip(self.warped, self.warps, strict=True):
             numbers[..., j] = _middle_of_its_interval(variables[..., j], warp)
         return numbers[..., self.kept]
@@ -91,7 +87,7 @@ class Recording:
         return replace(self, warps=warps)._with_repeats_of(variables, thin(drawn, MOST_BISECTED))
 
     def _with_repeats_of(self, real: np.ndarray, drawn: np.ndarray) -> Self:
-        """With the slack that make `drawn` numbers repeat as often as `real` values do."""
+        """With the slack that makes `drawn` numbers repeat as often as `real` values do."""
         wanted = self._share_of_repeats(real.T)
         variables = self._variables(drawn)
         changes = np.abs(np.diff(variables, axis=1))
@@ -121,7 +117,8 @@ class Recording:
         rules, variables = self.rules, variables.copy()
         for step in range(1, variables.shape[1]):
             before, now = variables[:, step - 1], variables[:, step]
-            before.clip(now - slack[:, None], now + slack[:, None], out=now)
+            lagging = before.clip(now - slack[:, None], now + slack[:, None])
+            np.copyto(now, lagging, where=now != rules.pile[:, None])  # a dry hour stays dry
         for j, value in enumerate(variables):
             value[:] = self._rounded(value, j).clip(rules.low[j], rules.high[j])
             for other in np.flatnonzero(rules.order[j, :j]):
