@@ -1,4 +1,4 @@
-"""The library's defects, and six more that played no part in designing the verdict."""
+"""The defects of `gg.spoil`, and six more."""
 
 import numpy as np
 import xarray as xr
