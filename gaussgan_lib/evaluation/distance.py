@@ -17,7 +17,7 @@ import pandas as pd
 from scipy import special
 
 from .comparison import Comparison
-from .floor import ALPHA
+from .floor import ALPHA, MARGIN
 
 BLOCKS = 6  # runs of neighbouring samples; long, since they may come by subject or by year
 ARROW_WEIGHT = 0.05  # beside all other scores together, nearly all of which are blind to reversal
@@ -124,10 +124,13 @@ class Yardstick:
 
 
 def _pooled(*parts: Jackknife) -> tuple[float, float]:
-    """The standard error from independent sources, and its degrees of freedom (Satterthwaite)."""
+    """The standard error from independent sources, and its degrees of freedom (Satterthwaite).
+
+    It has the floors' margin, since groups and runs are few and their means not quite Gaussian.
+    """
     variances = np.array([part.variance for part in parts]) + 1e-24
     freedom = variances.sum() ** 2 / np.sum(variances**2 / [part.freedom for part in parts])
-    return np.sqrt(variances.sum()), freedom
+    return MARGIN * np.sqrt(variances.sum()), freedom
 
 
 def _root(squared: float) -> float:

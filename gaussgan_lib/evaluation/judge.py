@@ -60,6 +60,11 @@ class Judge:
         """The real windows that `samples` would be held against."""
         return self._reference(self._placed(samples))
 
+    def windows_read(self, samples: Any) -> np.ndarray:
+        """Those of the `samples` that their distance rests on."""
+        placed = self._placed(samples)
+        return placed.values if _too_few(placed) else placed.values[placed.separate]
+
     @property
     def latest(self) -> Reference | None:
         """The real windows that were used last, if any were."""

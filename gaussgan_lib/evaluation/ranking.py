@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -14,13 +15,34 @@ from ..data.pairing import pair, windows_like, without_synthetic
 from ..data.split import Split, split
 from ..errors import InputError
 from ..series import as_sequences, thin
+from .distance import Distance
 from .judge import FEWEST_SAMPLES, Judge
+from .reference import Reference
 from .verdict import Verdict
 
 # What a monitor reads of the samples, so that a call stays quick.
 MOST_MONITORED, MOST_MONITORED_VALUES = 500, 500_000
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """The distance of some synthetic `windows`, and the real ones that it was measured from."""
+
+    estimate: Distance
+    reference: Reference
+    windows: np.ndarray
+
+    def p_beyond(self, other: "Entrant") -> float:
+        """Sets that start at other hours meet other real windows, and their units differ a little.
+
+        That can happen to two draws of one model, so a set must be worse by the other's too.
+        """
+        p_value = self.estimate.p_beyond(other.estimate)
+        if self.reference is other.reference:
+            return p_value
+        return max(p_value, other.reference.distance(self.windows).p_beyond(other.estimate))
 
 
 def compare(data: Any, sets: Mapping[str, Any], **options: Any) -> pd.DataFrame:
@@ -43,20 +65,19 @@ def compare(data: Any, sets: Mapping[str, Any], **options: Any) -> pd.DataFrame:
     """
     if not isinstance(sets, Mapping) or not sets:
         raise InputError('Give the synthetic sets by name, as in {"mine": samples, "other": more}.')
-    verdicts = dict(_verdicts(_paired(data, sets, options)))
+    verdicts, entrants = _judged(_paired(data, sets, options))
     names = sorted(verdicts, key=lambda name: _rank(verdicts[name]))
-    best, pairs = verdicts[names[0]].estimate, len(names) * (len(names) - 1)
-    rows = []
+    index = pd.Index(names, name="name", tupleize_cols=False)
+    # Any set might have come first by luck, so every ordered pair counts as a test.
+    best, pairs, rows = entrants.get(names[0]), len(names) * (len(names) - 1), []
     for name in names:
-        verdict, estimate = verdicts[name], verdicts[name].estimate
-        low, high = estimate.interval if estimate else (np.nan, np.nan)
-        # Any set might have come first by luck, so every ordered pair counts as a test.
-        p_worse = min(pairs * estimate.p_beyond(best), 1) if estimate and best else np.nan
-        rows.append(
-            (verdict.distance, low, high, verdict.verdict, 1.0 if name == names[0] else p_worse)
-        )
-    columns = ["distance", "low", "high", "verdict", "p_worse"]
-    return pd.DataFrame(rows, pd.Index(names, name="name", tupleize_cols=False), columns)
+        verdict, entrant = verdicts[name], entrants.get(name)
+        low, high = entrant.estimate.interval if entrant else (np.nan, np.nan)
+        p_worse = np.nan
+        if entrant and best:
+            p_worse = 1.0 if entrant is best else min(pairs * entrant.p_beyond(best), 1)
+        rows.append((verdict.distance, low, high, verdict.verdict, p_worse))
+    return pd.DataFrame(rows, index, ["distance", "low", "high", "verdict", "p_worse"])
 
 
 def monitor(train: Any) -> Callable[[Any], float]:
@@ -101,16 +122,22 @@ def _paired(
     return paired
 
 
-def _verdicts(paired: dict[str, tuple[Split, xr.DataArray]]) -> Iterator[tuple[str, Verdict]]:
-    judge = None
+def _judged(
+    paired: dict[str, tuple[Split, xr.DataArray]],
+) -> tuple[dict[str, Verdict], dict[str, Entrant]]:
+    """The verdict on every set, and those sets that have a distance."""
+    judge, verdicts, entrants = None, {}, {}
     for name, (data, series) in paired.items():
         if judge is None or not data.train.equals(judge.data.train):
             judge = _able(Judge(data))
         with _naming(name):
-            verdict = judge(windows_like(series, data), series.values)
-        if not verdict.estimate:
+            samples = windows_like(series, data)
+        verdicts[name] = verdict = judge(samples, series.values)
+        if verdict.estimate and judge.latest:
+            entrants[name] = Entrant(verdict.estimate, judge.latest, judge.windows_read(samples))
+        else:
             log.warning(f"{name} has no distance. {' '.join(verdict.notes)}")
-        yield name, verdict
+    return verdicts, entrants
 
 
 def _split_again(train: xr.DataArray) -> Split:

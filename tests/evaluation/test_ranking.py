@@ -7,6 +7,8 @@ import pytest
 
 import gaussgan_lib as gg
 from gaussgan_lib.cli import main
+from gaussgan_lib.evaluation.judge import Judge
+from gaussgan_lib.evaluation.ranking import Entrant
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +54,15 @@ def test_a_record_and_windows_are_ranked_at_one_length(make):
     table = gg.compare(real, sets)
     assert list(table.index) == ["record", "windows"] and table["p_worse"].iloc[1] < 0.05
     assert table["distance"].iloc[0] == gg.evaluate(real, record, length=48).distance
+
+
+def test_another_cut_of_the_real_data_does_not_make_a_draw_worse(make):
+    judge = Judge(gg.split(make.load(1), 24))
+    first, second = (make.windows(make.load(1), 24) for _ in range(2))
+    own, at_noon = judge.reference_for(first), judge.reference_for(np.roll(first, 12, axis=1))
+    best = Entrant(own.distance(first), own, first)
+    unlucky = Entrant(at_noon.distance(second), at_noon, second)
+    assert unlucky.estimate.p_beyond(best.estimate) < 0.001 and unlucky.p_beyond(best) > 0.025
 
 
 def test_bad_input_is_named(data, noise):
