@@ -6,12 +6,13 @@ from urllib.parse import quote
 
 from IPython.display import Markdown, display
 
+from .data.benchmark import Benchmark
 from .data.split import Split
 from .experiments.results import project_folder
 from .models.registry import resolve_profile
 
 # The conclusions were tried on these, so on these a false one is the lesson's fault.
-COURSE_DATA = {"plymouth", "simulated", "motionsense Jogging", "simulated Jogging"}
+COURSE_DATA = {"plymouth", "simulated", "motionsense Jogging", "simulated Jogging", "sines"}
 COURSE_PROFILE = "laptop"
 
 
@@ -78,6 +79,8 @@ class Lesson:
 def _about(data: Split) -> str:
     if not data.source.startswith("simulated"):
         return f"This run is on **real data**, {_code(data)}."
+    if isinstance(data, Benchmark):
+        return f"This run is on **simulated data**, {_code(data)}, as the benchmark prescribes."
     real = "motionsense" if "activity" in data.train.attrs else "plymouth"
     return (
         f"This run is on **simulated data**, {_code(data)}. It stands in wherever the text says "

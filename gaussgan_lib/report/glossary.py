@@ -19,6 +19,8 @@ WORDS = {
     "adjusted p": "The chance of so large a gap in any test, if the samples were fresh real data.",
     "distance": "The typical gap of all summaries, over that of fresh real data. It ranks "
     "generators, but copies of the training data lie near too.",
+    "usefulness": "How well a forecaster or classifier that learned from the samples does on "
+    "held-out data.",
     "sequence": "One sample, or one window of the real data.",
     "held-out": "The part of the real data that the generator was not to see.",
     "gross": "A shift of one SD, a factor of two in spread, or anything as plain.",
