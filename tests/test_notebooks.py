@@ -44,7 +44,7 @@ def test_the_stored_outputs_are_of_one_whole_run_in_which_every_conclusion_held(
 
 
 def test_every_exercise_has_an_answer(cells):
-    [exercises] = [cell.source for cell in cells if "## Exercises" in cell.source]
+    [exercises] = [cell.source for cell in cells if "\n**1.**" in cell.source]
     questions = re.split(r"^\*\*\d+\.\*\*", exercises, flags=re.M)[1:]
     assert questions and all("<summary>Answer</summary>" in text for text in questions)
 
