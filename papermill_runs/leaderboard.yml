@@ -14,3 +14,4 @@ grid:
     - timegan
     - tts_gan
     - autoregressive
+    - flow

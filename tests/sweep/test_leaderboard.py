@@ -12,6 +12,8 @@ from gaussgan_lib.experiments import leaderboard_run, results
 from gaussgan_lib.models.baselines import Copies, Gaussian
 from gaussgan_lib.standard import SCORES, recurrent, ts2vec
 from gaussgan_lib.sweep import engine
+from gaussgan_lib.sweep.plan import as_text, read_plan
+from gaussgan_lib.tables.board import leaderboard_runs
 
 MINE = """
 import numpy as np
@@ -87,6 +89,16 @@ def test_models_are_ranked_by_distance_and_copies_come_last():
         copied = lines["verdicts"].str.contains("copied")
         assert copied.is_monotonic_increasing and copied.any()
         assert lines["distance"][~copied].is_monotonic_increasing
+
+
+def test_the_committed_table_holds_only_the_plans_runs_and_each_of_its_models():
+    plan = read_plan(results.shipped_runs() / "leaderboard.yml")
+    wanted = {(point["data"], as_text(point["model"]), point["seed"]) for point in plan.points}
+    runs = leaderboard_runs(plan.published)
+    done = set(zip(runs["location"], runs["arm"], runs["seed"], strict=True))
+    assert done <= wanted
+    assert set(runs["arm"]) == {model for _, model, _ in wanted}
+    assert set(runs["profile"]) == {plan.parameters["profile"]}
 
 
 def test_mistakes_are_named(tmp_path, monkeypatch, capsys):
