@@ -70,6 +70,7 @@ class Shapes(Transport):
         whitening = Whitening(*shape, sizes.examples)
         super().__init__(whitening, network, config.solver_steps, config.mixed_precision)
         self.tilt = Tilt(*shape)
+        self.guidance = config.guidance if rhythmic else 1.0
         self.variables, self.rhythmic = sizes.variables, rhythmic
 
     def level_and_spread(self, conditions: Tensor) -> tuple[Tensor, Tensor]:

@@ -9,7 +9,7 @@ from ...settings import Count
 
 TOKEN_VALUES, MOST_TOKENS = 16, 32
 FEATURES_A_VARIABLE = 5
-SMALLEST_BATCH = 16
+SMALLEST_BATCH, MOST_BATCH_STEPS = 16, 9600  # windows; steps of time
 SHAPE_UPDATES = 2  # in a step, for one of outlines
 LOOKS = 4  # overlapping windows in the length of one that tell a covariance something new
 
@@ -27,6 +27,7 @@ class Config:
     width: int = 96
     blocks: int = 3
     solver_steps: int = 12
+    guidance: float = 1.3  # multiplies the velocity of rhythmic shapes, which sharpens the rhythm
     trial_draws: int = 16_000  # of outlines, and an eighth as many of shapes, to calibrate on
     mixed_precision: bool = True
 
@@ -68,6 +69,7 @@ class Sizes:
         most_steps = config.steps_per_epoch * width // config.width
         windows = config.passes * distinct_steps / length
         an_epoch = math.ceil(windows / max(config.epochs, 1) / SHAPE_UPDATES)
-        batch = min(max(an_epoch // most_steps, SMALLEST_BATCH), config.batch_size)
+        batch = min(an_epoch // most_steps, MOST_BATCH_STEPS // length)
+        batch = min(max(batch, SMALLEST_BATCH), config.batch_size)
         steps = min(math.ceil(an_epoch / batch), most_steps)
         return cls(length, variables, examples, patch, width, batch, steps)

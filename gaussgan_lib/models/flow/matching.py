@@ -23,6 +23,7 @@ class Transport(nn.Module):
 
     shifts: Tensor  # (step, band, axis, 1)
     scales: Tensor
+    guidance = 1.0  # above 1, draws are led further from the Gaussian (Karras et al. 2024)
 
     def __init__(self, whitening: Whitening, network: Network, steps: int, mixed: bool) -> None:
         super().__init__()
@@ -65,7 +66,7 @@ class Transport(nn.Module):
         codes, stride, earlier = noise(conditions.shape[1]), math.pi / 2 / len(self.shifts), None
         for step, (shift, scale) in enumerate(zip(self.shifts, self.scales, strict=True)):
             angle = conditions.new_full(conditions.shape[1:], step * stride)
-            velocity = self.velocity(codes, angle, conditions)
+            velocity = self.guidance * self.velocity(codes, angle, conditions)
             # A rare stray must not run away: it would also spoil the corrections for all others.
             velocity *= (FASTEST * velocity.square().mean(dim=(0, 1)).rsqrt()).clamp(max=1)
             codes += stride * (velocity if earlier is None else 1.5 * velocity - 0.5 * earlier)
