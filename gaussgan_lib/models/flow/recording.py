@@ -147,7 +147,7 @@ def _middle_of_its_interval(recorded: np.ndarray, warp: Warp) -> np.ndarray:
 
 def _matching(recorded: np.ndarray, drawn: np.ndarray, pile: float) -> Warp:
     """From quantile to quantile, with a knot at each end of the commonest value."""
-    ends = [0, 1, np.mean(recorded < pile), np.mean(recorded <= pile)]
+    ends = np.array([0, 1, np.mean(recorded < pile), np.mean(recorded <= pile)])
     shares = np.union1d(ndtr(np.linspace(-3.3, 3.3, KNOTS)), ends)
     knots = np.quantile(recorded, shares, method="inverted_cdf")
     knots[np.isin(shares, ends[2:])] = pile
