@@ -6,7 +6,7 @@ import torch
 import xarray as xr
 
 import gaussgan_lib as gg
-from gaussgan_lib.models.flow.config import PROFILES, Sizes
+from gaussgan_lib.models.flow.config import PROFILES, SHAPE_UPDATES, Sizes
 from gaussgan_lib.models.flow.rhythm import echoes, is_rhythmic, periods_of
 from gaussgan_lib.models.flow.whitening import Whitening
 
@@ -163,7 +163,8 @@ def test_overlapping_windows_count_once_and_little_data_shortens_the_training(rn
     assert fit(rng.permutation(windows.transpose(0, 2, 1))).facts.distinct_steps == 300
     config = PROFILES["laptop"]
     few, many = (Sizes.of(config, (count, 24, 3), count * 24) for count in (30, 30_000))
-    assert config.epochs * few.steps_per_epoch * few.batch_size <= 1.1 * config.passes * 30
+    seen = config.epochs * few.steps_per_epoch * SHAPE_UPDATES * few.batch_size
+    assert seen < config.passes * 30 / 2
     assert (many.steps_per_epoch, many.batch_size) == (config.steps_per_epoch, config.batch_size)
 
 

@@ -10,6 +10,7 @@ from ...settings import Count
 TOKEN_VALUES, MOST_TOKENS = 16, 32
 FEATURES_A_VARIABLE = 5
 SMALLEST_BATCH, MOST_BATCH_STEPS = 16, 9600  # windows; steps of time
+FEW_WINDOWS = 100  # fewer are memorised sooner, and get fewer passes
 SHAPE_UPDATES = 2  # in a step, for one of outlines
 LOOKS = 4  # overlapping windows in the length of one that tell a covariance something new
 
@@ -67,8 +68,9 @@ class Sizes:
         wanted = max(2 * patch, FEATURES_A_VARIABLE) * variables // 16 * 16
         width = min(max(config.width, wanted), 2 * config.width)
         most_steps = config.steps_per_epoch * width // config.width
-        windows = config.passes * distinct_steps / length
-        an_epoch = math.ceil(windows / max(config.epochs, 1) / SHAPE_UPDATES)
+        windows = distinct_steps / length
+        seen = windows * config.passes * min(windows / FEW_WINDOWS, 1)
+        an_epoch = math.ceil(seen / max(config.epochs, 1) / SHAPE_UPDATES)
         batch = min(an_epoch // most_steps, MOST_BATCH_STEPS // length)
         batch = min(max(batch, SMALLEST_BATCH), config.batch_size)
         steps = min(math.ceil(an_epoch / batch), most_steps)
