@@ -1,7 +1,7 @@
 """What the leaderboard does not measure of `flow`: motion, with subjects held out.
 
     python benchmarks/flow.py jogging [SEED ...]      the verdict, for seeds 0 to 4
-    python benchmarks/flow.py classifier [SEED ...]   one model of two activities, for seed 0
+    python benchmarks/flow.py classifier [SEED ...]   one model of two activities, seeds 0 to 2
 
 It needs MotionSense under $GAUSSGAN_DATA, and adds a row for each run to flow.csv.
 """
@@ -58,7 +58,7 @@ def both_activities(splits: dict[str, gg.Split], part: str) -> xr.DataArray:
     return xr.concat(parts, "sequence").assign_attrs(source="motionsense, two activities")
 
 
-TASKS = {"jogging": (jogging, range(5)), "classifier": (classifier, [0])}
+TASKS = {"jogging": (jogging, range(5)), "classifier": (classifier, range(3))}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

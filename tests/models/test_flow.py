@@ -104,6 +104,8 @@ def test_weather_keeps_its_physics_and_its_clock(weather):
     assert gg.Constraints.fit(weather.train).project(samples).values == pytest.approx(
         samples.values, abs=1e-6
     )
+    changes = np.abs(np.diff(samples.sel(channel="pressure_tendency").values)).mean(axis=0)
+    assert changes[:3].min() > changes.mean() / 3  # though it looks back to before the window
     clock = ["hour_sin", "hour_cos"]
     assert np.allclose((samples.sel(channel=clock) ** 2).sum("channel"), 1)
 

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from scipy.special import ndtr
 
+from ...physics import DAY
 from ...series import Schema, thin
 from ..autoregressive.channels import Channels
 from ..autoregressive.rules import ANGLE, TURN, Rules, fit_rules
@@ -70,9 +71,9 @@ class Recording:
         self, numbers: np.ndarray, blank: np.ndarray, seconds: np.ndarray, schema: Schema
     ) -> np.ndarray:
         """`blank` has the fixed channels. It and `seconds` begin `channels.lead` steps early."""
-        # Mirrored about the first step, a series gives a tendency of the right size there.
-        early = [(0, 0), (self.channels.lead, 0), (0, 0)]
-        variables = self._variables(np.pad(numbers, early, "reflect", reflect_type="odd"))
+        if lead := self.channels.lead:
+            numbers = _begun_early(numbers, lead, seconds[0, 1] - seconds[0, 0])
+        variables = self._variables(numbers)
         variables = self._recorded(variables, self.slack)
         return self.channels.decode(variables.T, blank, seconds, schema)
 
@@ -136,6 +137,14 @@ class Recording:
     def _share_of_repeats(self, variables: np.ndarray) -> np.ndarray:
         tolerance = REPEAT * np.nanstd(variables, axis=(1, 2), keepdims=True)
         return (np.abs(np.diff(variables, axis=1)) <= tolerance).mean(axis=(1, 2))
+
+
+def _begun_early(numbers: np.ndarray, lead: int, step: float) -> np.ndarray:
+    """With `lead` steps in front, for a tendency to look back on. They change as a day later."""
+    a_day = round(DAY / step)
+    changes = np.diff(numbers, axis=1).take(a_day - 1 - np.arange(lead), axis=1, mode="wrap")
+    earlier = numbers[:, :1] - changes.cumsum(axis=1)
+    return np.concatenate([earlier[:, ::-1], numbers], axis=1)
 
 
 def _middle_of_its_interval(recorded: np.ndarray, warp: Warp) -> np.ndarray:
