@@ -14,7 +14,7 @@ def time_order(windows: np.ndarray) -> np.ndarray:
 
     Ends are joined to the openings that repeat them, longest overlap first, so a calm stretch is
     crossed as long as something within a window tells it from the others. Stretches that nothing
-    joins come longest first. The result does not depend on the shuffle.
+    joins come longest first. The result does not depend on the shuffle, unless no window runs on.
     """
     codes = step_codes(windows)
     powers = np.cumprod(np.full(codes.shape[1], MIX))
@@ -28,6 +28,8 @@ def time_order(windows: np.ndarray) -> np.ndarray:
         if is_short and len(np.unique(openings)) < DISTINCT * len(openings):
             break
         chains.join(sums[:, -1] - sums[:, shift - 1], openings)
+    if not chains.next:  # sorting would only gather repeats, and hold out whole kinds of them
+        return np.arange(len(windows))
     return np.argsort(np.argsort(chains.order())[which], kind="stable")
 
 
