@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from ..series import channels_of, units_of
 
 COLOURS = {"real": "#0072B2", "held-out": "#009E73", "synthetic": "#D55E00", "reference": "#777777"}
+COLOURS["training"] = COLOURS["real"]
 PALETTE = ["#D55E00", "#E69F00", "#CC79A7", "#56B4E9", "#0072B2", "#009E73", "#000000"]
 DPI = 100
 
