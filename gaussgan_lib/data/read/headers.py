@@ -54,9 +54,15 @@ def remove_clutter(table: Table, options: Options) -> pd.Index:
         is_empty = frame.isna().all(axis=1)
         frame, empty = frame[~is_empty], frame.index[is_empty]
     text = [header for header, dtype in frame.dtypes.items() if dtype.kind == "O"]
-    if len(frame) and any(SUMMARY.fullmatch(str(frame[it].iloc[-1]).strip()) for it in text):
+    labels = [
+        it for it in text if len(frame) and SUMMARY.fullmatch(str(frame[it].iloc[-1]).strip())
+    ]
+    if labels:
         table.notes.append("The last row is a total, and is left out.")
         frame = frame.iloc[:-1]
+        # The word turned its column, such as the year, into text.
+        whole = [it for it in labels if frame[it].astype(str).str.fullmatch(r"[1-9]\d{0,9}").all()]
+        frame = frame.astype(dict.fromkeys(whole, "int64"))
     if frame.empty:
         raise NoData("It has no rows of data.")
     table.frame = frame

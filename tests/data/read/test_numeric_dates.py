@@ -83,6 +83,13 @@ def test_a_time_in_several_columns_is_read_and_written_so(step, parts, tmp_path)
     pd.testing.assert_frame_equal(written, pd.read_csv(tmp_path / "in.csv"))
 
 
+def test_a_total_under_the_years_leaves_the_dates(tmp_path):
+    rows = [f"2021,{month},{month % 5}.5" for month in range(1, 13)]
+    (tmp_path / "in.csv").write_text("\n".join(["year,month,x", *rows, "Total,,34"]))
+    time = gg.read(tmp_path / "in.csv")["time"]
+    assert (time == pd.date_range("2021", periods=12, freq="MS").values).all()
+
+
 def test_a_year_without_its_century_is_refused():
     table = pd.DataFrame({"year": 24, "month": range(1, 13), "x": np.sin(range(12))})
     with pytest.raises(gg.InputError, match="century"):
