@@ -189,7 +189,9 @@ def _judged(
         )
     except Exception as error:  # the output is written, and stands whatever happens here
         return f"The output could not be judged: {str(error) or type(error).__name__}"
-    return str(report) + f"\nThe given columns were not judged: {', '.join(known)}." * bool(known)
+    if known:
+        return f"{report}\nThe given columns were not judged: {', '.join(known)}."
+    return str(report)
 
 
 def _require_one_plan(
