@@ -116,9 +116,9 @@ def generate(
     elif kind.takes_whole and not length and own.ndim == 3 and np.ptp(lengths_of(own)):
         samples = fitted.sample_whole(count or len(own), seed=seed)
     else:
-        samples = fitted.sample(count or len(data.train) + len(data.test), seed=seed)
-        if can_simulate and step and own.ndim == 2:
-            samples = _dated(samples, fitted, data.train, seed)
+        samples, starts = fitted.sample_with_starts(count or len(data.train) + len(data.test), seed)
+        if starts is not None and step and own.ndim == 2:
+            samples = _dated(samples, starts, data.train, step)
     samples = samples if can_simulate else wrapped(samples, modelled)
     if weather:
         samples = own_columns(samples, units_by_channel(own), modelled.attrs.get("pressure_level"))
@@ -163,12 +163,13 @@ def _known_in_advance(
     return table, start or first, end or last
 
 
-def _dated(samples: xr.DataArray, model: Any, train: xr.DataArray, seed: int) -> xr.DataArray:
+def _dated(
+    samples: xr.DataArray, seconds: np.ndarray, train: xr.DataArray, step: float
+) -> xr.DataArray:
     """Each window gets the start of the real one for whose season, day and hour it was drawn."""
-    seconds = model.window_starts(len(samples), np.random.default_rng(seed))
     real = np.sort(train["start"].values)
     # Models take equal steps, which calendar months are not.
-    nearest = np.searchsorted(to_seconds(real), seconds - model.schema.step_seconds / 2)
+    nearest = np.searchsorted(to_seconds(real), seconds - step / 2)
     return samples.assign_coords(start=("sequence", real[nearest.clip(max=len(real) - 1)]))
 
 

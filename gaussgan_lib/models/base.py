@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -20,6 +20,7 @@ from ..settings import changed
 from .storage import write_model
 
 Arrays = dict[str, np.ndarray]
+Seed = int | np.random.Generator  # a user's, or a model's own stream
 CALIBRATION_DRAW, CALIBRATION_STEPS = 2000, 400_000  # sequences, or fewer of over 200 steps
 MOST_SAMPLED_VALUES = 10**9  # 8 GB
 CHUNK_VALUES = 500_000
@@ -35,6 +36,15 @@ class Training:
     monitor: Any = None
     given: Any = None
     whole: xr.DataArray | None = None  # the training part before it was cut, with its gaps
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Raw (sequence, time, channel) `values` in the user's units, and what they were drawn for."""
+
+    values: np.ndarray
+    labels: dict[str, Any] = field(default_factory=dict)  # coordinates along `sequence`
+    starts: np.ndarray | None = None  # in seconds, of the windows whose dates they follow
 
 
 class Model(ABC):
@@ -122,17 +132,13 @@ class Generator(Model):
     constraints: Constraints
     real_quantiles: np.ndarray  # of the training data, as `calibration` needs them
 
-    @abstractmethod
     def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Raw (sequence, time, channel) values in the user's units."""
+        raise NotImplementedError(f"{self.name} needs a generate or a draw method.")
 
-    def draw(self, count: int, seed: int, given: Any = None) -> np.ndarray:
-        """`generate` for a user's seed. A model that `takes_given` overrides it."""
-        return self.generate(count, np.random.default_rng(seed))
-
-    def labels(self, count: int, seed: int, given: Any = None) -> dict[str, Any]:
-        """The coordinates along `sequence` that go with `draw`."""
-        return {}
+    def draw(self, count: int, seed: Seed, given: Any = None) -> Drawn:
+        """A model that knows dates or labels, or `takes_given`, has this in place of `generate`."""
+        return Drawn(self.generate(count, np.random.default_rng(seed)))
 
     @property
     def final_stage(self) -> str:
@@ -147,7 +153,7 @@ class Generator(Model):
         return self._calibration_on(count)
 
     def _calibration_on(self, count: int) -> Calibration:
-        draw = self.generate(count, self.own_random_numbers())
+        draw = self.draw(count, self.own_random_numbers()).values
         return Calibration(self.schema, quantiles_of(draw, self.schema), self.real_quantiles)
 
     def fit_constraints(self, train: xr.DataArray) -> Constraints:
@@ -178,6 +184,11 @@ class Generator(Model):
         Returns:
             A (sequence, time, channel) `DataArray`.
         """
+        return self.sample_with_starts(count, seed, stage, given)[0]
+
+    def sample_with_starts(
+        self, count: int, seed: int, stage: str | None = None, given: Any = None
+    ) -> tuple[xr.DataArray, np.ndarray | None]:
         stage = stage or self.final_stage
         require_choice("stage", stage, STAGES)
         require_seed(seed)
@@ -185,14 +196,15 @@ class Generator(Model):
         most = MOST_SAMPLED_VALUES // (self.schema.length * len(self.schema.channels))
         if not isinstance(count, int | np.integer) or not 1 <= count <= most:
             raise InputError(f"The count must be a whole number from 1 to {most:,}, not {count!r}.")
-        values = self.draw(int(count), int(seed), given)
+        drawn = self.draw(int(count), int(seed), given)
+        values = drawn.values
         if stage != "raw":
             for rows in chunks(values.shape):
                 values[rows] = self.calibration(values[rows])
                 if stage == "projected":
                     values[rows] = self.constraints.project(values[rows])
-        samples = self._labelled(values).assign_coords(self.labels(int(count), int(seed), given))
-        return self.schema.match(samples, "generated data")
+        samples = self._labelled(values).assign_coords(drawn.labels)
+        return self.schema.match(samples, "generated data"), drawn.starts
 
     def _labelled(self, values: np.ndarray) -> xr.DataArray:
         return self.schema.label(values, f"{self.name} fitted on {self.schema.source}")

@@ -11,7 +11,7 @@ import numpy as np
 import xarray as xr
 
 from ..physics import DAY, WEEK, YEAR
-from .base import Arrays, Training
+from .base import Arrays, Drawn, Seed, Training
 from .registry import PROFILE_NAMES
 from .simulation.derived import CHECKED_WINDOWS, derived_channels, fill, looks_back
 from .simulation.parts import flatten, rebuild
@@ -45,19 +45,14 @@ class BlockBootstrap(Simulator):
         rows = self.stretches.values.reshape(-1, len(self.schema.channels))
         return rows[firsts[..., None] + np.arange(self.schema.length)]
 
-    def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        return self._blocks(self._chosen(count, rng))
-
-    def window_starts(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        return self.stretches.seconds.ravel()[self._chosen(count, rng)]
-
-    def _chosen(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        firsts = self._block_starts()
+    def draw(self, count: int, seed: Seed, given: Any = None) -> Drawn:
+        firsts, seconds = self._block_starts(), self.stretches.seconds.ravel()
         # Blocks start where training windows did, and so at the same times of day.
         starts, origin, step = self.calendar.starts, self.calendar.starts[0], self.calendar.step
-        steps = np.round((self.stretches.seconds.ravel()[firsts] - origin) / step)
+        steps = np.round((seconds[firsts] - origin) / step)
         aligned = firsts[np.isin(steps, np.round((starts - origin) / step))]
-        return rng.choice(aligned, count)
+        chosen = np.random.default_rng(seed).choice(aligned, count)
+        return Drawn(self._blocks(chosen), starts=seconds[chosen])
 
     def run(
         self, seconds: np.ndarray, members: int, history: Any, given: Any, rng: np.random.Generator

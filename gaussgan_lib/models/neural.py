@@ -185,7 +185,7 @@ class NeuralGenerator(NeuralModel, Generator):
         super().observe(epoch, epochs, train, training)
         due = epoch in self.snapshots or epoch % max(epochs // 25, 1) == 0 or epoch == epochs
         if training.monitor is not None and due:
-            samples = self.generate(CODES, self.own_random_numbers())
+            samples = self.draw(CODES, self.own_random_numbers()).values
             self.log[epoch] |= training.monitor.score(self._labelled(samples))
 
     def at(self, epoch: int) -> Self:

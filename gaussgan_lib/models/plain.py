@@ -14,7 +14,7 @@ import xarray as xr
 from ..errors import InputError, require_choice
 from ..series import to_numpy
 from ..source_code import name_of
-from .base import Arrays, Generator, Training, prefixed, under
+from .base import Arrays, Drawn, Generator, Seed, Training, prefixed, under
 
 # Options of `gg.fit` that a class gets if its `__init__` or its `fit` names them.
 OFFERED = ("seed", "profile", "device", "progress")
@@ -75,10 +75,8 @@ class PlainModel(Generator):
             offered["device"] = str(choose_device(training.device))
         return offered
 
-    def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        return self.draw(count, int(rng.integers(2**31)))
-
-    def draw(self, count: int, seed: int, given: Any = None) -> np.ndarray:
+    def draw(self, count: int, seed: Seed, given: Any = None) -> Drawn:
+        seed = seed if isinstance(seed, int) else int(seed.integers(2**31))
         what = f"output of {self.name}.sample"
         with _seeded_everywhere(seed):
             drawn = self.instance.sample(count, seed, **_given(given))
@@ -90,7 +88,7 @@ class PlainModel(Generator):
                 f"The {what} has shape {values.shape}, but (sequence, time, channel) is {shape}."
             )
         # A copy, since the stages work in place, and a model may hand out what it keeps.
-        return self.schema.match(values, what).values.copy()
+        return Drawn(self.schema.match(values, what).values.copy())
 
     def state(self) -> Arrays:
         if not self.can_be_saved:

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from ..series import to_time
-from .base import Arrays, Training
+from .base import Arrays, Drawn, Seed, Training
 from .simulation.anomalies import Anomalies
 from .simulation.parts import flatten, rebuild
 from .simulation.simulator import Simulator
@@ -56,7 +56,7 @@ class SeasonalGaussian(Simulator):
         months = to_time(seconds).astype("datetime64[M]").astype(int)
         return months % (12 if self.calendar.yearly else 1)
 
-    def _draw(self, starts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _anomalies(self, starts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         month = self._month(starts)
         windows = np.empty((len(starts), *self.gaussians[0].shape[1:]), np.float32)
         for number, gaussian in enumerate(self.gaussians):
@@ -71,16 +71,17 @@ class SeasonalGaussian(Simulator):
         padded = np.pad(anomalies, [(0, 0), (lead, 0), (0, 0)], "reflect", reflect_type="odd")
         return self.anomalies.decode(padded, seconds, self.schema)
 
-    def generate(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        starts = self.window_starts(count, rng)
-        return self._decode(self._draw(starts, rng), starts)
+    def draw(self, count: int, seed: Seed, given: Any = None) -> Drawn:
+        rng = np.random.default_rng(seed)
+        starts = rng.choice(self.calendar.starts, count)
+        return Drawn(self._decode(self._anomalies(starts, rng), starts), starts=starts)
 
     def run(
         self, seconds: np.ndarray, members: int, history: Any, given: Any, rng: np.random.Generator
     ) -> np.ndarray:
         """Independent windows end to end, so the series jumps where they meet."""
         self.refuse_history(history)
-        windows = self._draw(np.tile(seconds[:: self.schema.length], members), rng)
+        windows = self._anomalies(np.tile(seconds[:: self.schema.length], members), rng)
         anomalies = windows.reshape(members, -1, windows.shape[-1])[:, : len(seconds)]
         return self._decode(anomalies, seconds[:1])
 

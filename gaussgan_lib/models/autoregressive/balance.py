@@ -12,13 +12,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
+from ..simulation.rules import ANGLE, ROOT
+from ..simulation.sequences import ages
 from .chain import Trace
 from .clock import Rows
 from .forecast import MEAN_STEPS, regression, targets_of
 from .network import Network
 from .process import Process
-from .rules import ANGLE, ROOT
-from .sequences import ages
 
 MOST_STEPS, MOST_REPEATS = 120_000, 8  # of the training dates, in a run
 MOST_PILED = 0.1  # the share of a variable's pile, beyond which a nudge would not reach it

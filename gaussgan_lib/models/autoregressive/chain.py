@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from ..simulation.rules import ANGLE, LOG, ROOT, SEAM, TURN, Rules, linked
 from .forecast import MEAN_STEPS, Forecast
 from .network import CONTEXT, LOG_SCALE_LIMIT, MOST_PULL, NEWS, Weights
-from .rules import ANGLE, LOG, ROOT, SEAM, TURN, Rules, linked
 
 FEATURE_LIMIT = 4.0  # with bounded inputs the network cannot feed a blow-up
 FAR = 1e4  # scales; stands for an infinite edge

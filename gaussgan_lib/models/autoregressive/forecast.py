@@ -6,7 +6,7 @@ import numpy as np
 
 from ...physics import DAY
 from ..simulation.calendar import Calendar
-from .rules import ANGLE, Rules
+from ..simulation.rules import ANGLE, Rules
 
 MEAN_STEPS = (6.0, 24.0, 96.0, 500.0)  # time constants of the running means
 FEWEST_SPANS = 40  # of its time constant that a record needs before a running mean is used

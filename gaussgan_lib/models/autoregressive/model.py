@@ -22,13 +22,15 @@ from ...data.windows import LONGEST_WHOLE
 from ...errors import InputError, require_choice
 from ...nn.learner import weights_of
 from ...series import fixed_labels, labelled, source_of, thin, to_time
-from ..base import Arrays, Model, Training, chunks, require_seed
+from ..base import Arrays, Drawn, Model, Seed, Training, chunks, require_seed
 from ..simulation.calendar import Calendar
+from ..simulation.channels import Channels
 from ..simulation.parts import flatten, rebuild
+from ..simulation.rules import atom_shares, fit_rules, holds_for_days
+from ..simulation.sequences import Sequences, ages, unbroken
 from ..simulation.simulator import MOST_SIMULATED_VALUES, Simulator
 from .balance import balanced
 from .chain import Past
-from .channels import Channels
 from .clock import Clock, Rows
 from .config import PROFILES
 from .density import Density
@@ -36,8 +38,6 @@ from .earlier import EarlierAutoregressive
 from .given import given_columns, given_history, given_record, given_windows, is_record
 from .network import Mixture, Network
 from .process import Process
-from .rules import atom_shares, fit_rules, holds_for_days
-from .sequences import Sequences, ages, unbroken
 
 MOST_LEARNED_STEPS, MOST_LEARNED_VALUES = 300_000, 2_000_000  # a longer record is thinned
 BLOCK = 2000  # steps that are kept or left out together
@@ -153,32 +153,18 @@ class Autoregressive(Simulator):
         is_own = self.process.clock.episodic or self.wanders
         return count if is_own else min(count, MOST_CHAINS)
 
-    def _chosen(self, count: int, given: Any, rng: np.random.Generator) -> Sequences:
-        """The sequence of each window."""
-        sides = self._sides(count)
+    def draw(self, count: int, seed: Seed, given: Any = None) -> Drawn:
+        rng, sides, length = np.random.default_rng(seed), self._sides(count), self.schema.length
         by_length = not self.process.clock.episodic
-        return self.sequences.draw(sides, given, rng, by_length)[np.arange(count) % sides]
-
-    def generate(self, count: int, rng: np.random.Generator, given: Any = None) -> np.ndarray:
-        chosen, length = self._chosen(count, given, rng), self.schema.length
+        chosen = self.sequences.draw(sides, given, rng, by_length)[np.arange(count) % sides]
         if not self.process.clock.episodic:
             return self._windows_in_turn(chosen, rng)
         chosen = replace(chosen, lengths=chosen.lengths.clip(length))
         steps = rng.integers(chosen.lengths - length + 1)[:, None] + np.arange(length)
-        return self._whole(chosen, rng)[np.arange(count)[:, None], steps]
+        values = self._whole(chosen, rng)[np.arange(count)[:, None], steps]
+        return Drawn(values, chosen.labels, chosen.starts + steps[:, 0] * self.calendar.step)
 
-    def draw(self, count: int, seed: int, given: Any = None) -> np.ndarray:
-        return self.generate(count, np.random.default_rng(seed), given)
-
-    def labels(self, count: int, seed: int, given: Any = None) -> dict[str, Any]:
-        return self._chosen(count, given, np.random.default_rng(seed)).labels
-
-    def window_starts(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        self._chosen(count, None, rng)  # which `generate` draws first
-        starts = self.calendar.chain_starts(count, self._sides(count), self.schema.length, rng)
-        return starts.T.ravel()[:count]
-
-    def _windows_in_turn(self, chosen: Sequences, rng: np.random.Generator) -> np.ndarray:
+    def _windows_in_turn(self, chosen: Sequences, rng: np.random.Generator) -> Drawn:
         """Settled chains each give windows in turn, at the dates of training windows."""
         count, length, step = len(chosen.lengths), self.schema.length, self.calendar.step
         sides, period = self._sides(count), self.calendar.window_period(length)
@@ -188,7 +174,8 @@ class Autoregressive(Simulator):
         drawn = self._draw_chains(chosen[np.arange(sides)], np.hstack([before, during]), rng)
         turn, chain = np.divmod(np.arange(count), sides)
         steps = self._burn_in + turn[:, None] * period + np.arange(-self.channels.lead, length)
-        return self._decoded(chosen, drawn[chain[:, None], steps], starts[chain, turn])
+        values = self._decoded(chosen, drawn[chain[:, None], steps], starts[chain, turn])
+        return Drawn(values, chosen.labels, starts[chain, turn])
 
     def _whole(self, chosen: Sequences, rng: np.random.Generator) -> np.ndarray:
         """Each sequence from its start, for as long as the longest."""

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ...nn.device import CPU, seeded
+from ..simulation.rules import Rules
 from .chain import Past, Steps, Trace, advance, feature_count
 from .clock import Clock, Rows
 from .forecast import Forecast, blank_forecast, choose_lags, fit_forecast, regression
 from .network import Network, Weights
-from .rules import Rules
 
 CHUNK = 20_000  # steps at a time, since their inputs take far more memory than they do
 SETTLED = 3  # steps after a break, before which a long record's values are not scored

@@ -10,7 +10,7 @@ import xarray as xr
 from ...data.overlap import locate
 from ...physics import DAY
 from ...series import thin
-from ..autoregressive.sequences import Sequences, unbroken
+from ..simulation.sequences import Sequences, unbroken
 from ..simulation.stretches import clock_of
 from .recording import Recording
 from .rhythm import is_rhythmic

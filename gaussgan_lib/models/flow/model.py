@@ -14,10 +14,10 @@ from ...nn.device import seeded
 from ...nn.loop import Losses, Phase, Plan, Tick
 from ...nn.scaling import Scaler
 from ...nn.soap import Soap
-from ..autoregressive.sequences import Sequences
-from ..base import Arrays, Training
+from ..base import Arrays, Drawn, Seed, Training
 from ..neural import CHUNK, NeuralGenerator
 from ..simulation.parts import flatten, rebuild
+from ..simulation.sequences import Sequences
 from .cascade import Cascade
 from .config import PROFILES, SHAPE_UPDATES, Config, Sizes
 from .facts import Facts
@@ -115,7 +115,8 @@ class Flow(NeuralGenerator):
         phases = [Phase("matching", c.epochs, step)]
         return Plan(phases, dict(learners), sizes.batch_size, sizes.steps_per_epoch)
 
-    def generate(self, count: int, rng: np.random.Generator, given: Any = None) -> np.ndarray:
+    def draw(self, count: int, seed: Seed, given: Any = None) -> Drawn:
+        rng = np.random.default_rng(seed)
         windows, recording = self._windows(count, given, rng), self.facts.recording
         offsets = np.arange(-recording.channels.lead, self.schema.length) * self.facts.step
         values = np.empty((count, *self.schema.shape))
@@ -125,13 +126,7 @@ class Flow(NeuralGenerator):
                 blank = some.blank(len(offsets), values.shape[2])
                 seconds = some.starts[:, None] + offsets
                 values[rows] = recording.decode(self._numbers(some), blank, seconds, self.schema)
-        return values
-
-    def draw(self, count: int, seed: int, given: Any = None) -> np.ndarray:
-        return self.generate(count, np.random.default_rng(seed), given)
-
-    def labels(self, count: int, seed: int, given: Any = None) -> dict[str, Any]:
-        return self._windows(count, given, np.random.default_rng(seed)).labels
+        return Drawn(values, windows.labels)
 
     def _windows(self, count: int, given: Any, rng: np.random.Generator) -> Sequences:
         return self.facts.windows.draw(count, given, rng, by_length=False)

@@ -9,10 +9,10 @@ from scipy.special import ndtr
 
 from ...physics import DAY
 from ...series import Schema, thin
-from ..autoregressive.channels import Channels
-from ..autoregressive.rules import ANGLE, TURN, Rules, fit_rules
+from ..simulation.channels import Channels
 from ..simulation.derived import CHECKED_WINDOWS
 from ..simulation.marginals import Warp, rounded
+from ..simulation.rules import ANGLE, TURN, Rules, fit_rules
 from ..simulation.vectors import SEAM
 
 ROUGH = 0.25  # SDs of second differences

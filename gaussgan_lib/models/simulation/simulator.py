@@ -32,10 +32,6 @@ class Simulator(Generator):
         self.calendar = Calendar.fit(train, stretches, dated=joined is not None)
         return stretches
 
-    def window_starts(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """The seconds at which the windows start that `generate` draws with the same arguments."""
-        return rng.choice(self.calendar.starts, count)
-
     @abstractmethod
     def run(
         self, seconds: np.ndarray, members: int, history: Any, given: Any, rng: np.random.Generator

@@ -7,12 +7,12 @@ import numpy as np
 import xarray as xr
 
 from ...series import Schema
-from ..simulation.derived import CHECKED_WINDOWS, derived_channels, fill, looks_back
-from ..simulation.marginals import decimals_of, plain_bounds, rounded
-from ..simulation.relations import exact_relations, ordered_pairs
-from ..simulation.stretches import Stretches
-from ..simulation.vectors import Polar, polar_of_angles, polars
+from .derived import CHECKED_WINDOWS, derived_channels, fill, looks_back
+from .marginals import decimals_of, plain_bounds, rounded
+from .relations import exact_relations, ordered_pairs
 from .rules import TURN, Hints
+from .stretches import Stretches
+from .vectors import Polar, polar_of_angles, polars
 
 VALUE, LENGTH, DIRECTION = range(3)
 MOST_CATEGORIES = 12

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..simulation.marginals import PILE, UNROUNDED, Levels, decimals_of, plain_bounds
-from ..simulation.vectors import SEAM
+from .marginals import PILE, UNROUNDED, Levels, decimals_of, plain_bounds
+from .vectors import SEAM
 
 PLAIN, ROOT, LOG, ANGLE = range(4)  # links
 TURN = 2 * np.pi

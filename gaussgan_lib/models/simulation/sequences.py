@@ -12,7 +12,7 @@ from ...data.steps import on_grid
 from ...data.windows import lengths_of
 from ...errors import InputError, require_choice
 from ...series import channels_of, fixed_labels, seconds_of
-from ..simulation.stretches import Stretches, hour_circle
+from .stretches import Stretches, hour_circle
 
 MOST_CLASSES = 30  # of a label; one with more is drawn too, but steers only if it is a number
 NEAREST = 0.1  # the share of sequences that stand in for a number which none has
