@@ -68,6 +68,7 @@ def measure(name: str) -> dict:
     else:
         splits = (split(name, seed) for seed in range(SPLITS[name]))
     for data, fresh in splits:
+        data.set_aside = False  # so that held-out data counts as copied too
         judge, samples = Judge(data), windows_like(pair(data, fresh)[1], data)
         result = judge(samples)
         verdicts.append(result.verdict)

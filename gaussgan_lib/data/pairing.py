@@ -75,6 +75,7 @@ def pair(
         series = _read_synthetic(synthetic, own, options)
         length = _own_length(series, judged) if length is None else length
         data = split(judged, length, stride, groups=groups)
+        data.set_aside = False
     series = on_grid(series) if series.ndim == 2 else series
     require_step(series, step_of(data.train))
     series = _spelt_like(series, data.train)

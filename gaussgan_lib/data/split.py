@@ -48,6 +48,8 @@ class Split:
     """
 
     stride: int | None = None
+    # Not so where whole data is split only to be judged by: its generator may have seen all of it.
+    set_aside = True
 
     def __init__(
         self, train: Any, test: Any, train_groups: Any = None, test_groups: Any = None

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import linalg, special
 
 from ..series import thin
-from .finding import EVERY_CHANNEL, Example, Finding, percent
+from .finding import EVERY_CHANNEL, TRAINING, Example, Finding, percent
 from .information import Information
 from .placement import Placed
 from .residuals import FARTHEST, RESOLUTION, Scale
@@ -30,9 +30,15 @@ class CopyFinder:
     """
 
     def __init__(
-        self, train: np.ndarray, test: Placed, scale: Scale, information: Information
+        self,
+        train: np.ndarray,
+        test: Placed,
+        scale: Scale,
+        information: Information,
+        name: str = TRAINING,
     ) -> None:
-        """No two `train` windows overlap."""
+        """No two `train` windows overlap. A finding calls them by `name`."""
+        self._name = name
         _, length, channels = train.shape
         self._scale, self._steps = scale, min(length // 3, LONGEST_PIECE)
         tiled = train[:, : length // self._steps * self._steps]
@@ -64,7 +70,7 @@ class CopyFinder:
         share, best = counts[0] / len(nearness), nearness.argmin()
         source = np.full(samples.shape[1:], np.nan)
         source[start[best] : start[best] + self._steps] = self._tiles[piece[best]]
-        text = f"{percent(share)} of the samples repeat training data"
+        text = f"{percent(share)} of the samples repeat {self._name}"
         size, p = share / self._allowed[0], len(counts) * p_values.min()
         return Finding(EVERY_CHANNEL, "copies", size, p, text, Example(samples[best], source))
 

@@ -9,6 +9,7 @@ import numpy as np
 from .kinds import Tier
 
 EVERY_CHANNEL = "all channels"
+TRAINING = "training data"
 
 
 @dataclass(frozen=True)

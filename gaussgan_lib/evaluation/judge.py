@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from .finding import BlindSpot, Finding
 from .floor import ALPHA, walk_variance
 from .groups import Grouped, Real
 from .information import Information
+from .leaks import Leaks
 from .mismatch import scale_mismatch
 from .phases import Cycle, Starts, in_same_seasons
 from .placement import Placed
@@ -34,6 +36,7 @@ FEWEST_STEPS, FEWEST_GROUPS, FEWEST_REAL, FEWEST_EACH = 12, 3, 30, 5
 FEWEST_SAMPLES = 10
 SHORTEST_CHECKED = 4  # steps; shorter sequences have no shape to look at
 MOST_KEPT = 4  # references
+ONLY_A_CONTROL = "That will do for a control, but a generator that saw it cannot be judged by it."
 
 
 class Judge:
@@ -48,12 +51,17 @@ class Judge:
 
     def __call__(self, samples: Any, uncut: np.ndarray | None = None) -> Verdict:
         """`uncut` is what the samples were cut from, with the steps that none of them holds."""
-        describe = partial(words.describe, schema=self.schema, sd=self.scale.sd)
-        return self._test(samples, uncut, describe).verdict()
+        placed = self._placed(samples)
+        return self._with_leaks(self._test(placed, uncut, self._describe), placed).verdict()
+
+    def of_spoiled(self, samples: Any) -> Verdict:
+        """The verdict on samples that were made from the held-out data on purpose."""
+        return self._test(self._placed(samples), None, self._describe).verdict()
 
     def rejects(self, samples: Any) -> bool:
-        """Whether the verdict on `samples` has a fault. It saves wording the many summaries."""
-        results = self._test(samples, None, lambda it: pd.DataFrame({"p_adjusted": it.p_values}))
+        """Whether `of_spoiled` would find a fault. It saves wording the many summaries."""
+        placed = self._placed(samples)
+        results = self._test(placed, None, lambda it: pd.DataFrame({"p_adjusted": it.p_values}))
         return any((table["p_adjusted"] < ALPHA).any() for table in results.tables)
 
     def reference_for(self, samples: Any) -> Reference:
@@ -73,10 +81,12 @@ class Judge:
     def _placed(self, samples: Any) -> Placed:
         return Placed.of(self.schema.match(samples), self.schema.step_seconds, trusted=False)
 
+    def _describe(self, tests: Tests) -> pd.DataFrame:
+        return words.describe(tests, self.schema, self.scale.sd)
+
     def _test(
-        self, given: Any, uncut: np.ndarray | None, tabulate: Callable[[Tests], pd.DataFrame]
+        self, samples: Placed, uncut: np.ndarray | None, tabulate: Callable[[Tests], pd.DataFrame]
     ) -> Results:
-        samples = self._placed(given)
         uncut = None if uncut is None or uncut.shape == samples.values.shape else uncut
         notes = scale_mismatch(self.real.grouped.values, samples.values, self.schema.channels)
         if lack := self.shortage or _too_few(samples):
@@ -104,6 +114,17 @@ class Judge:
                 "If the data has subjects, name them in gg.Split."
             )
         return Results(tables, blind_spots, notes + reference.drift_note, outcome.distance)
+
+    def _with_leaks(self, results: Results, samples: Placed) -> Results:
+        """Held-out data that the user set aside may stand in for a generator, as a control."""
+        if samples.length < SHORTEST_CHECKED:
+            return results
+        leaks = words.tabled(self._leaks(samples), SHARES["leaks"] * (1 - DATED))
+        leaks = leaks[leaks["p_adjusted"] < ALPHA]
+        if not self.data.set_aside:
+            return replace(results, tables=[*results.tables, leaks])
+        notes = [f"{text}. {ONLY_A_CONTROL}" for text in leaks["description"][:1]]
+        return replace(results, notes=[*results.notes, *notes])
 
     def _reference(self, samples: Placed) -> Reference:
         """The real windows that start at the samples' times of day, week and year."""
@@ -146,13 +167,11 @@ class Judge:
         """The faults that need no floor, so that a few samples and little real data are enough."""
         if samples.length < SHORTEST_CHECKED:
             return [words.tabled([], 1)]
-        independent = len(samples.separate) / samples.places
         return [
-            words.tabled(self._plain(samples.values, independent, uncut), SHARES["plain"] / 2),
             words.tabled(
-                self._twins(samples, independent) + self._channel_twins(samples, independent),
-                SHARES["twins"] / 2,
+                self._plain(samples.values, samples.independent, uncut), SHARES["plain"] / 2
             ),
+            words.tabled(self._twins(samples) + self._channel_twins(samples), SHARES["twins"] / 2),
         ]
 
     @cached_property
@@ -178,6 +197,10 @@ class Judge:
     def _copy_finder(self) -> CopyFinder:
         train = self.real.grouped.values[: len(self.real.train.separate)]
         return CopyFinder(train, self.real.test, self.scale, self._information)
+
+    @cached_property
+    def _leaks(self) -> Leaks:
+        return Leaks(self.real, self.scale, self._information, loose=not self.shortage)
 
     @cached_property
     def _cycle(self) -> Cycle:

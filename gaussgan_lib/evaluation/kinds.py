@@ -30,7 +30,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "copies": Kind(
-        Tier.COPIES, "overall", "The generator has memorised its training data, or resamples it."
+        Tier.COPIES, "overall", "The generator has memorised real data, or resamples it."
     ),
     "far values": Kind(
         Tier.PLAIN,

@@ -116,6 +116,11 @@ class Placed:
         """How many windows there are, if those that repeat another whole count once."""
         return len(np.unique(np.column_stack([self.record, self.position]), axis=0))
 
+    @property
+    def independent(self) -> float:
+        """The share of the windows that count as separate trials."""
+        return len(self.separate) / self.places
+
     @cached_property
     def tape(self) -> Tape | None:
         """None unless windows run on into each other, and agree where they overlap."""

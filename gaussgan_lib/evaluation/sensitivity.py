@@ -26,7 +26,9 @@ def smallest_caught(judge: Judge) -> pd.DataFrame:
             if not judge.rejects(spoiled.values):
                 break
             strength, faintest = weaker, spoiled
-        finding = "" if faintest is None else judge(faintest.values).findings["description"][0]
+        finding = ""
+        if faintest is not None:
+            finding = judge.of_spoiled(faintest.values).findings["description"][0]
         rows[name] = {"strength": strength, "meaning": defect.description, "finding": finding}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("defect")
 

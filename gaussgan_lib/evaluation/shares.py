@@ -11,7 +11,8 @@ SHARES = {
     "arrow of time": 0.06,
     "nonlinearity": 0.06,
     "coupling": 0.06,
-    "loose copies": 0.03,
+    "loose copies": 0.025,
+    "leaks": 0.005,
     "twins": 0.01,  # half for copies, and half for repeats
     "plain": 0.02,  # half for far values, and half for dead channels
 }

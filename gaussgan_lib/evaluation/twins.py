@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from ..data.overlap import recurring
 from ..series import thin
-from .finding import EVERY_CHANNEL, Example, Finding, percent
+from .finding import EVERY_CHANNEL, TRAINING, Example, Finding, percent
 from .groups import Real
 from .information import Information
 from .placement import Placed
@@ -131,34 +131,46 @@ class Matches:
 class Twins:
     """Held-out data shows how near honest samples come, and `Information` how near by luck."""
 
-    def __init__(self, train: Placed, test: Placed, scale: Scale, information: Information) -> None:
-        self._train, self._scale, self._information = train, scale, information
+    def __init__(
+        self,
+        train: Placed,
+        test: Placed,
+        scale: Scale,
+        information: Information,
+        name: str = TRAINING,
+    ) -> None:
+        """A finding calls `train` by `name`."""
+        self._train, self._scale, self._information, self._name = train, scale, information, name
         self._honest = test.values[thin(test.separate, MOST_HONEST)]
         self._prints = Fingerprints(train.values, scale)
         self._index = Index(train, self._prints, with_shifts=True)
 
-    def __call__(self, samples: Placed, independent: float) -> list[Finding]:
-        """`independent` is the share of the samples that count as separate trials."""
+    def __call__(self, samples: Placed) -> list[Finding]:
         own = Index(samples, self._prints, with_shifts=samples.labelled)
-        copies, repeats = self._copies(samples.values, own.own), self._repeats(samples.values, own)
-        found = []
+        return self.copies(samples, own.own) + self._too_few_distinct(samples, own)
+
+    def copies(self, samples: Placed, prints: np.ndarray | None = None) -> list[Finding]:
+        prints = self._prints.of_windows(samples.values) if prints is None else prints
+        copies, independent = self._copies(samples.values, prints), samples.independent
         excess, p_excess = self._too_many(copies, independent) if copies.near.any() else (0, 1)
-        if copies.share or excess:
-            gap = (copies.example.sample - copies.example.source) / self._scale.sd
-            moved = np.abs(gap.mean(axis=0)).max() > MOVED
-            text = f"{percent(max(copies.share, excess))} of the samples repeat training data"
-            text += ", at another level or scale" if moved else ""
-            p = min(copies.p_value(independent), p_excess)
-            found.append(_finding("copies", copies, p, text))
-        if repeats.share >= FEWEST_REPEATS:
-            count = len(samples.values)
-            usual = 2 * self._real_repeats * max(count / len(self._train.values), 1)
-            text = f"only {np.sum(~repeats.near):,} of the {count:,} samples are distinct"
-            if samples.labelled and samples.tape:
-                share = percent(float(repeats.near.mean()))
-                text = f"{share} of the synthetic record repeats an earlier part"
-            found.append(_finding("repeats", repeats, repeats.p_value(independent, usual), text))
-        return found
+        if not (copies.share or excess):
+            return []
+        gap = (copies.example.sample - copies.example.source) / self._scale.sd
+        moved = np.abs(gap.mean(axis=0)).max() > MOVED
+        text = f"{percent(max(copies.share, excess))} of the samples repeat {self._name}"
+        text += ", at another level or scale" if moved else ""
+        return [_finding("copies", copies, min(copies.p_value(independent), p_excess), text)]
+
+    def _too_few_distinct(self, samples: Placed, own: Index) -> list[Finding]:
+        repeats, count = self._repeats(samples.values, own), len(samples.values)
+        if repeats.share < FEWEST_REPEATS:
+            return []
+        usual = 2 * self._real_repeats * max(count / len(self._train.values), 1)
+        text = f"only {np.sum(~repeats.near):,} of the {count:,} samples are distinct"
+        if samples.labelled and samples.tape:
+            share = percent(float(repeats.near.mean()))
+            text = f"{share} of the synthetic record repeats an earlier part"
+        return [_finding("repeats", repeats, repeats.p_value(samples.independent, usual), text)]
 
     def _copies(self, samples: np.ndarray, prints: np.ndarray) -> Matches:
         distance, entry = self._index.search(prints, SEARCHED)
@@ -264,7 +276,7 @@ class ChannelTwins:
         self._varies = ~is_clock(thin(real.grouped.values, 50))
         self._studied: dict[int, Twins] = {}
 
-    def __call__(self, samples: Placed, independent: float) -> list[Finding]:
+    def __call__(self, samples: Placed) -> list[Finding]:
         if len(self._names) == 1:
             return []
         train = self._real.grouped.values[: len(self._real.train.separate)]
@@ -275,7 +287,7 @@ class ChannelTwins:
         return [
             self._in_whole(finding, channel)
             for channel, twins in self._studied.items()
-            for finding in twins(samples.of_channel(channel), independent)
+            for finding in twins(samples.of_channel(channel))
         ]
 
     def _study(self, channel: int) -> Twins:

@@ -14,7 +14,7 @@ MOST_NOTED = 3  # blind spots
 MEANINGS = {
     "consistent": "no fault was found, and a gross one would have been",
     "different": "farther from the real data than fresh real data would be",
-    "copied": "the samples repeat the training data",
+    "copied": "the samples repeat the real data",
     "inconclusive": "drift or too little data could hide a gross fault",
 }
 

@@ -80,7 +80,7 @@ def _example(
     if example.source is None:
         ax.plot(time, thin(real, 2).T, color=COLOURS["real"], lw=1)[0].set_label("real")
     else:
-        name = "training data" if kind == "copies" else "an earlier sample"
+        name = "real data" if kind == "copies" else "an earlier sample"
         colour = COLOURS["real" if kind == "copies" else "reference"]
         ax.plot(time, example.source[:, channel], color=colour, lw=4, alpha=0.5, label=name)
     ax.plot(time, example.sample[:, channel], color=COLOURS["synthetic"], lw=1.2, label="synthetic")

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import gaussgan_lib as gg
@@ -40,3 +41,36 @@ def test_honest_samples_of_simple_data_are_no_copies(draw):
         assert (
             Judge(gg.Split(draw(rng, 300), draw(rng, 80)))(draw(rng, 400)).verdict == "consistent"
         )
+
+
+def test_replaying_the_last_year_is_a_copy(make):
+    """The user of a whole record does not know which part is held out, nor did the generator."""
+    record = make.air()
+    last = record[-8760:]
+    again = last.set_axis(last.index + pd.Timedelta(days=365))
+    report = gg.evaluate(record, again)
+    assert report.verdict == "copied"
+    assert report.findings["description"][0] == "100% of the samples repeat held-out data"
+    fresh = make.air(1, "2007-01-01")
+    assert list(gg.compare(record, {"again": again, "fresh": fresh}).index) == ["fresh", "again"]
+
+
+@pytest.mark.parametrize(("share", "noise", "offset"), [(0.05, 0, 0), (0.3, 0.1, 0), (0.1, 0, 1)])
+def test_some_copies_of_the_held_out_part(make, share, noise, offset):
+    record, samples = make.air(), make.windows(make.air())
+    count = round(share * len(samples))
+    copies = make.windows(record[-2 * 8760 :], first=5)[:count]
+    samples[:count] = gg.spoil(copies, "noise", noise) + offset
+    assert gg.evaluate(record, samples).verdict == "copied"
+
+
+def test_held_out_data_of_a_split_is_a_control(air_judge, make):
+    assert "100% of the samples repeat held-out data" in air_judge(air_judge.data.test).notes[-1]
+    assert not any("repeat" in note for note in air_judge(make.windows(make.air())).notes)
+
+
+def test_planted_defects_are_not_caught_as_copies(noise):
+    whole, fresh = noise(0, 300), noise(1, 100)
+    found = gg.evaluate(whole, fresh, sensitivity=True).sensitivity
+    assert not found["finding"].str.contains("held-out").any()
+    assert found.equals(gg.evaluate(gg.split(whole), fresh, sensitivity=True).sensitivity)
