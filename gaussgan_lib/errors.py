@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -26,3 +27,13 @@ def require_choice(what: str, value: object, choices: Collection[str]) -> None:
     nearest = get_close_matches(str(value), list(choices), n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     raise InputError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+def require_whole(what: str, value: object, least: int = 1, most: int | None = None) -> None:
+    """Refuse anything but a whole number from `least` to `most`. `what` starts the sentence."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        number = int(value)
+        if least <= number and (most is None or number <= most):
+            return
+    span = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
+    raise InputError(f"{what} must be a whole number {span}, not {value!r}.")

@@ -21,7 +21,7 @@ from .data.steps import is_dated, sparse_channels
 from .data.weather_columns import own_columns
 from .data.windows import lengths_of
 from .data.write import write, writer_for
-from .errors import InputError
+from .errors import InputError, require_whole
 from .models.registry import fit, model_class
 from .report import evaluate
 from .series import channels_of, columns_of, has_starts, step_of, to_seconds, units_by_channel
@@ -198,8 +198,8 @@ def _judged(
 def _require_one_plan(
     dates: Any, count: Any, name: str, can_simulate: bool, has_dates: bool
 ) -> None:
-    if count is not None and not (isinstance(count, int | np.integer) and count >= 1):
-        raise InputError(f"--count must be a whole number of at least 1, not {count!r}.")
+    if count is not None:
+        require_whole("--count", count)
     if dates and count is not None:
         raise InputError("Give either --start and --end for one series, or --count for windows.")
     if dates and not has_dates:

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..errors import InputError
+from ..errors import InputError, require_whole
 from ..series import channels_of, fixed_labels, labelled, restarted, step_of, units_of, with_step
 from .layout import calendar_of
 from .limits import require_size
@@ -161,5 +161,4 @@ def _usual_length(series: xr.DataArray, day: int | None) -> int:
 
 
 def require_count(name: str, value: Any) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not 0 < value < 2**31:
-        raise InputError(f"The {name} must be a whole number of steps above 0, not {value!r}.")
+    require_whole(f"The {name}, in steps,", value, most=2**31 - 1)

@@ -7,11 +7,9 @@ from pathlib import Path
 from time import process_time
 from typing import Any
 
-import numpy as np
-
 from ..data.named import DataSet
 from ..data.split import Split, require_split
-from ..errors import InputError
+from ..errors import InputError, require_whole
 from ..metrics.scores import Scorer
 from ..models.base import Generator, Model, require_seed
 from ..models.registry import model_class, resolve_profile
@@ -113,8 +111,7 @@ def usual_samples(profile: str) -> int:
 def _scoring(profile: str, samples: int | None, verdict: bool) -> Scoring:
     usual = {"samples": usual_samples(profile), "verdict": True}
     samples = usual["samples"] if samples is None else samples
-    if not isinstance(samples, int | np.integer) or samples < FEWEST_SAMPLES:
-        raise InputError(f"samples must be a whole number from {FEWEST_SAMPLES}, not {samples!r}.")
+    require_whole("samples", samples, FEWEST_SAMPLES)
     return Scoring("models", {"samples": samples, "verdict": bool(verdict)}, usual, __name__)
 
 

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import xarray as xr
 
-from ..errors import InputError, require_choice
+from ..errors import InputError, require_choice, require_whole
 from ..postprocess.calibration import Calibration, quantiles_of
 from ..postprocess.projection import Constraints
 from ..postprocess.stages import STAGES
@@ -194,8 +194,7 @@ class Generator(Model):
         require_seed(seed)
         self.require_given(given)
         most = MOST_SAMPLED_VALUES // (self.schema.length * len(self.schema.channels))
-        if not isinstance(count, int | np.integer) or not 1 <= count <= most:
-            raise InputError(f"The count must be a whole number from 1 to {most:,}, not {count!r}.")
+        require_whole("The count", count, most=most)
         drawn = self.draw(int(count), int(seed), given)
         values = drawn.values
         if stage != "raw":
@@ -230,8 +229,7 @@ def chunks(shape: tuple[int, ...]) -> list[slice]:
 
 
 def require_seed(seed: Any) -> None:
-    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be a whole number from 0 to 2³² - 1, not {seed!r}.")
+    require_whole("The seed", seed, least=0, most=2**32 - 1)
 
 
 def under(prefix: str, state: Arrays) -> Arrays:
