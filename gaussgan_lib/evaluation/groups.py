@@ -85,6 +85,14 @@ class Real:
         window = test.window + len(self.train.values)
         return train.followed_by(replace(test, record=record, window=window))
 
+    @property
+    def largest_jump(self) -> np.ndarray:
+        """By channel, in the records. A counter's reset may fall between two windows."""
+        if not (tape := self.tape):
+            return np.zeros(self.train.values.shape[2])
+        rows = tape.starts(2)
+        return np.array([np.abs(np.diff(channel))[rows].max() for channel in tape.values.T])
+
     def cut(self, starts: np.ndarray) -> Grouped:
         """Other windows of the same records, which begin at these rows of the `tape`."""
         assert self.tape

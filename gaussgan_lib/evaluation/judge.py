@@ -179,7 +179,7 @@ class Judge:
         real = self.real.grouped
         # Too few windows cannot show that a level stays put.
         wanders = bool(self.shortage) | (walk_variance(real.values.mean(axis=1), real.group) > 0)
-        return Plain(real, self.scale, wanders, self.schema)
+        return Plain(self.real, self.scale, wanders, self.schema)
 
     @cached_property
     def _information(self) -> Information:

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import fft, ndimage
 
 from ..data.steps import DAY, MONTH
+from ..physics import WEEK
 from ..series import thin
 from .dated.days import month_of
 from .groups import Grouped, Real
@@ -121,7 +122,7 @@ class Cycle:
 
 def _calendar_period(step: float) -> int | None:
     """The steps in a week; failing that, in a day or in a year of months."""
-    counts = (span / step for span in (7 * DAY, DAY, 12 * MONTH))
+    counts = (span / step for span in (WEEK, DAY, 12 * MONTH))
     return next(
         (round(n) for n in counts if 1 < n <= LONGEST_CYCLE and abs(n - round(n)) < 1e-6), None
     )

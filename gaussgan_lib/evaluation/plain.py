@@ -5,7 +5,7 @@ from scipy import special
 
 from ..series import Schema
 from .finding import Example, Finding, amount, number, percent
-from .groups import Grouped
+from .groups import Real
 from .kinds import Tier
 from .residuals import RESOLUTION, Scale, batches
 from .tails import tail_chance
@@ -32,9 +32,10 @@ def extent(values: np.ndarray) -> np.ndarray:
 class Plain:
     """`wanders` marks the channels that may well leave their range in a fresh record."""
 
-    def __init__(self, real: Grouped, scale: Scale, wanders: np.ndarray, schema: Schema) -> None:
-        self._real, self._scale, self._schema = real, scale, schema
-        self._high, self._low, self._jump = extent(real.values)
+    def __init__(self, real: Real, scale: Scale, wanders: np.ndarray, schema: Schema) -> None:
+        self._real, self._scale, self._schema = real.grouped, scale, schema
+        self._high, self._low, self._jump = extent(real.grouped.values)
+        self._largest_jump = np.maximum(self._jump.max(axis=0), real.largest_jump)
         self._far = np.where(wanders, FAR_IF_WANDERING, FAR)
 
     def __call__(
@@ -99,14 +100,15 @@ class Plain:
     ) -> Finding | None:
         """A spike can stay within the range of a record that drifts."""
         real, sd = self._jump[:, channel], self._scale.sd[channel]
-        is_far = jump > FAR_JUMP * real.max() + RESOLUTION * sd
+        largest = self._largest_jump[channel]
+        is_far = jump > FAR_JUMP * largest + RESOLUTION * sd
         if not is_far.any():
             return None
         chances = np.where(is_far, tail_chance(real + RESOLUTION * sd, jump, STEEPEST), 1)
         name, unit = self._schema.channels[channel], self._schema.units[channel]
         text = (
             f"{name}: {percent(is_far.mean())} of samples jump by up to {amount(jump.max(), unit)} "
-            f"in one step; the largest real jump is {amount(real.max(), unit)}"
+            f"in one step; the largest real jump is {amount(largest, unit)}"
         )
         p = _p_value(chances, independent) * samples.shape[2]
         example = Example(samples[jump.argmax()])

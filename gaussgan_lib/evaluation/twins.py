@@ -16,6 +16,7 @@ from ..series import thin
 from .finding import EVERY_CHANNEL, TRAINING, Example, Finding, percent
 from .groups import Real
 from .information import Information
+from .kinds import Tier
 from .placement import Placed
 from .residuals import Scale, batches, shape_of
 from .surrogates import is_clock
@@ -170,7 +171,11 @@ class Twins:
         if samples.labelled and samples.tape:
             share = percent(float(repeats.near.mean()))
             text = f"{share} of the synthetic record repeats an earlier part"
-        return [_finding("repeats", repeats, repeats.p_value(samples.independent, usual), text)]
+        found = _finding("repeats", repeats, repeats.p_value(samples.independent, usual), text)
+        # Smoothing makes some samples of a cycle nearly alike. That is a symptom, and no collapse.
+        gap = (repeats.example.sample - repeats.example.source) / self._scale.sd
+        is_symptom = repeats.near.mean() < 1 / 2 and np.abs(gap).max() > MOVED
+        return [replace(found, tier=Tier.ECHO) if is_symptom else found]
 
     def _copies(self, samples: np.ndarray, prints: np.ndarray) -> Matches:
         distance, entry = self._index.search(prints, SEARCHED)

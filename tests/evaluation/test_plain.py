@@ -186,3 +186,16 @@ def test_a_split_whose_sides_share_steps_is_repaired_or_refused(make, caplog, st
     assert "are left out" in caplog.text
     with pytest.raises(gg.InputError, match="overlap"):
         gg.Split(*np.split(make.rng.permutation(windows), [1000]))
+
+
+def test_a_reset_that_falls_between_the_real_windows_is_no_jump(make):
+    def record(start):
+        time = pd.date_range(start, periods=1200, freq="MS", name="time")
+        return pd.DataFrame({"x": make.noise(1200, 0.6), "counter": np.arange(1200) % 24}, time)
+
+    assert "far values" not in set(gg.evaluate(record("1900"), record("2020")).faults["kind"])
+
+
+def test_smoothing_is_named_before_the_near_repeats_that_it_causes(motion_judge):
+    faults = motion_judge(gg.spoil(motion_judge.data.test, "smoothing", 1)).faults
+    assert "repeats" in set(faults["kind"]) and faults["kind"][0] != "repeats"

@@ -111,10 +111,10 @@ class Autoregressive(Simulator):
     def _rows(self, of: Sequences, seconds: np.ndarray, age: np.ndarray, number: Any) -> Rows:
         return Rows(seconds, np.array(age), number, of.lengths, self.sequences.conditions(of))
 
-    def _chains(self, of: Sequences, seconds: np.ndarray, age: int = 0) -> Rows:
+    def _chains(self, of: Sequences, seconds: np.ndarray) -> Rows:
         """One for each sequence, at its row of (sequence, time) `seconds`."""
         number, ages = np.indices(seconds.shape).reshape(2, -1)
-        return self._rows(of, seconds.ravel(), age + ages, number)
+        return self._rows(of, seconds.ravel(), ages, number)
 
     def _draw_chains(
         self, of: Sequences, seconds: np.ndarray, rng: np.random.Generator, known: Any = np.nan
