@@ -24,6 +24,7 @@ from ..models.registry import PROFILE_NAMES, resolve_profile
 from ..reproduction.ablation import arm_names
 from ..sweep.kernel import Kernels
 from ..sweep.notebook import notebook_parameters
+from . import BAD_INPUT, INTERRUPTED
 
 LESSONS = "0[1-5]_*.ipynb"
 RELATIVE_LINK = re.compile(r"\]\((?!\w+:|#|/)")
@@ -115,10 +116,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0 if run_lessons(project_folder() / "notebooks", folder(), chosen) else 1
     except InputError as error:
         print("gaussgan:", error, file=sys.stderr)
-        return 2
+        return BAD_INPUT
     except KeyboardInterrupt:
         print("Interrupted. The same command continues from the saved models.", file=sys.stderr)
-        return 130
+        return INTERRUPTED
 
 
 if __name__ == "__main__":

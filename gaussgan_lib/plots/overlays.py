@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..series import source_of, thin, to_numpy
+from ..series import UNNAMED, source_of, thin, to_numpy
 from ..stats.plane import Plane, channel_means
 from .sets import Sets, matched, one_channel
 from .theme import axes_or_new, finish, make_room_above, scatter
@@ -64,7 +64,7 @@ def _vectors(sets: Sets, channel: str | None) -> tuple[str, str, dict[str, np.nd
     if isinstance(sets, Mapping) and sets and all(np.ndim(rows) == 2 for rows in sets.values()):
         named = [source_of(rows) for rows in sets.values() if hasattr(rows, "attrs")]
         codes = {label: to_numpy(rows, "codes") for label, rows in sets.items()}
-        return (named or ["user data"])[0], "the codes", _thinned(codes)
+        return (named or [UNNAMED])[0], "the codes", _thinned(codes)
     reference, every = matched(sets)
     values = _thinned({label: data.values for label, data in every.items()})
     first = next(iter(values.values()))

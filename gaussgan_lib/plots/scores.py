@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import require_choice
+from ..series import UNNAMED
 from .theme import COLOURS, axes_or_new, colours_of, finish, literal, panels
 
 # Each metric's title and axis label. Those with no label are in the first channel's units.
@@ -74,7 +75,7 @@ def stages(tables: Tables, units: str = "") -> Figure:
 
 
 def floor_ratios(
-    metrics: Mapping[str, Any], source: str = "user data", *, ax: Axes | None = None
+    metrics: Mapping[str, Any], source: str = UNNAMED, *, ax: Axes | None = None
 ) -> Figure:
     """Each metric as a multiple of its floor, leaving out floors of zero.
 

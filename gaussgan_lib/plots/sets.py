@@ -7,10 +7,11 @@ import numpy as np
 import xarray as xr
 
 from ..errors import InputError, require_choice
+from ..physics import DAY, HOUR
 from ..series import Schema, as_sequences, channels_of, columns_of, step_of
 
 Sets = Mapping[str, Any]
-TIME_UNITS = {"days": 86400, "h": 3600, "min": 60, "s": 1}
+TIME_UNITS = {"days": DAY, "h": HOUR, "min": 60, "s": 1}
 
 
 def matched(sets: Sets) -> tuple[xr.DataArray, dict[str, xr.DataArray]]:

@@ -64,8 +64,8 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         changed = (fake.values != intact.values).any(axis=(1, 2))
         window = [changed.argmax()]
         plots.series({"held-out": intact[window], LABEL: fake[window]}, shown, ax=axes["s"])
-        where = f" in {channel}" if channel else ""
-        title = f"One window, before and after {defect.replace('_', ' ')}{where} ({strength:g})"
+        where = channel or "every channel"
+        title = f"One window, before and after {defect.replace('_', ' ')} in {where} ({strength:g})"
         axes["s"].title.set_text(literal(title))
         plots.pca({"real": real, LABEL: fake}, shown, ax=axes["p"])
         plots.heatmap(diagnostics, ax=axes["h"])
@@ -75,7 +75,6 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         plots.floor_ratios({name: scores[name] for name in SCORES} | floors(shown), ax=axes["r"])
         axes["r"].title.set_text(literal(f"Scores; the last three are of {scores.channel}"))
         axes["r"].set_xlabel("multiple of the unbroken data's score")
-        where = channel or "every channel"
         return f"{DEFECTS[defect].description}. Here: strength {strength:g}, in {where}."
 
     studied = cache(lambda: Judge(data))  # most readers never press the button
