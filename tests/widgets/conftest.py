@@ -27,7 +27,7 @@ LAB_OPTIONS = [
     "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
 ]
 LAB_SETTINGS = {
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "apputils-extension/notification": {"checkForUpdates": False},
     "extensionmanager-extension/plugin": {"enabled": False},
     # Render every cell, in view or not.
     "notebook-extension/tracker": {"windowingMode": "none"},
