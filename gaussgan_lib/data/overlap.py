@@ -3,6 +3,9 @@
 Two windows of one record overlap exactly when one holds the opening of the other.
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +14,7 @@ MOST_ALIKE = 2  # windows with one opening; more show a pattern that recurs, and
 LOCATING_STEPS, RECURRING_STEPS = 4, 10
 RATIO_LEVELS = np.float32(317.3)  # no round number, so that ratios of counts miss the boundaries
 MIX = np.uint64(0x9E3779B97F4A7C15)
+LAST_BITS = 2**20 - 1
 BATCH = 64  # windows hashed at once, so that they stay in the cache
 
 
@@ -29,18 +33,14 @@ def overlaps(these: np.ndarray, those: np.ndarray) -> np.ndarray:
 def recurring(samples: np.ndarray, train: np.ndarray) -> np.ndarray:
     """For each channel, the share of samples with a telling stretch that occurs elsewhere too."""
     steps, shares = min(RECURRING_STEPS, samples.shape[1]), []
+    middle = (samples.shape[1] - steps + 1) // 2
     for channel in range(samples.shape[2]):
-        # In float32, which a generator may have passed its copies through.
-        ours, theirs = (
-            x[..., channel].clip(-1e30, 1e30).astype(np.float32).view(np.uint32).astype(np.uint64)
-            for x in (samples, train)
-        )
-        keys = _runs(np.vstack([ours, theirs]), steps)
-        middle = keys.shape[1] // 2
-        openings, which = np.unique(keys[: len(ours), middle], return_inverse=True)
-        found = pd.Index(openings).get_indexer(keys.ravel())
-        recurs = np.bincount(found[found >= 0])[which] > 1
-        shares.append(np.mean(recurs & _is_varied(ours[:, middle : middle + steps])))
+        stretches = _float32_codes(samples[:, middle : middle + steps, channel])
+        which, sought = pd.factorize(_runs(stretches, steps).ravel())
+        parts = chain(_batches(samples[..., channel]), _batches(train[..., channel]))
+        keys = (_runs(_float32_codes(part), steps) for part in parts)
+        recurs = _occurrences(sought, keys)[which] > 1
+        shares.append(np.mean(recurs & _is_varied(stretches)))
     return np.array(shares)
 
 
@@ -88,11 +88,30 @@ def step_codes(values: np.ndarray) -> np.ndarray:
 def _hashes(values: np.ndarray, steps: int, by_shape: bool) -> np.ndarray:
     """A hash of each run of `steps` rows. That of a shape ignores each window's level and scale."""
     parts = []
-    for first in range(0, len(values), BATCH):
-        part = np.ascontiguousarray(values[first : first + BATCH])
+    for part in _batches(values):
         rows = _shape_codes(part) if by_shape else _fold(np.moveaxis(part.view(np.uint64), 2, 0))
         parts.append(_runs(rows, steps))
     return np.concatenate(parts)
+
+
+def _occurrences(sought: np.ndarray, keys: Iterable[np.ndarray]) -> np.ndarray:
+    """How often each of the distinct `sought` hashes is among the `keys`."""
+    # Most keys are not sought, and a table of their last bits says so five times as fast.
+    is_possible = np.zeros(LAST_BITS + 1, bool)
+    is_possible[sought & LAST_BITS] = True
+    possible = np.concatenate([part[is_possible[part.view(int) & LAST_BITS]] for part in keys])
+    found = pd.Index(sought).get_indexer(possible)
+    return np.bincount(found[found >= 0], minlength=len(sought))
+
+
+def _batches(values: np.ndarray) -> Iterator[np.ndarray]:
+    for first in range(0, len(values), BATCH):
+        yield np.ascontiguousarray(values[first : first + BATCH])
+
+
+def _float32_codes(values: np.ndarray) -> np.ndarray:
+    """The bits of each value as a float32, which a generator may have passed its copies through."""
+    return values.clip(-1e30, 1e30).astype(np.float32).view(np.uint32).astype(np.uint64)
 
 
 def _runs(codes: np.ndarray, steps: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from .features import Features
 from .floor import ALPHA, LEAST_SPREAD, MARGIN, Floor, Gaps, TightFloor
 from .groups import Grouped
 from .learned import Learned
+from .residuals import batches
 from .shares import SHARES
 from .surrogates import surrogates
 
@@ -84,12 +85,13 @@ class Comparison:
         self, floor: Floor | TightFloor, rows: np.ndarray | slice, raw: np.ndarray
     ) -> pd.DataFrame:
         """The features `raw` against those of the real `rows`."""
-        real, scores = self._scores[rows], self._score(raw)
-        mean, ends = scores.mean(axis=0), slice(2 * self._named, None)
+        real, ends = self._scores[rows], slice(2 * self._named, None)
+        sums = [self._score(part).sum(axis=0, dtype=float) for part in batches(raw, raw.shape[1])]
+        mean = np.sum(sums, axis=0) / len(raw)
         # A share's arcsine has the same error at every share, so a vanished end stands out.
         shares = [
-            (np.count_nonzero(x[:, ends], axis=0) + 3 / 8) / (len(x) + 3 / 4)
-            for x in (real, scores)
+            (np.count_nonzero(self._in_ends(x), axis=0) + 3 / 8) / (len(x) + 3 / 4)
+            for x in (self.features.real[rows], raw)
         ]
         before, after = 2 * np.arcsin(np.sqrt(shares))
         # Shares are bounded, so they need no margin for heavy tails.
@@ -121,17 +123,22 @@ class Comparison:
         return self._learned.along("arrow of time", None if raw is None else self._standard(raw))
 
     def standardised(self, raw: np.ndarray) -> np.ndarray:
-        return (raw - self._centre) / self._spread
+        centred = raw - self._centre
+        return np.divide(centred, self._spread, out=centred)
 
     def _standard(self, raw: np.ndarray) -> np.ndarray:
-        return self.standardised(raw).clip(-CLIP, CLIP)
+        standard = self.standardised(raw)
+        return standard.clip(-CLIP, CLIP, out=standard)
 
     def _score(self, raw: np.ndarray) -> np.ndarray:
         """Each named summary, its distance from the real median, and the ends that it lies in."""
-        named, ended = self._standard(raw)[:, : self._named], raw[:, None, self._ended]
-        ends = np.hstack([ended <= self._ends[0], ended >= self._ends[1]]).reshape(len(raw), -1)
-        scores = [named, _distance(named) / self._variety_sd, ends / self._end_sd]
+        named = self._standard(raw)[:, : self._named]
+        scores = [named, _distance(named) / self._variety_sd, self._in_ends(raw) / self._end_sd]
         return np.hstack(scores, dtype=np.float32)
+
+    def _in_ends(self, raw: np.ndarray) -> np.ndarray:
+        ended = raw[:, None, self._ended]
+        return np.hstack([ended <= self._ends[0], ended >= self._ends[1]]).reshape(len(raw), -1)
 
     def _table(
         self, gaps: Gaps, real: np.ndarray, other: np.ndarray, shares: list[np.ndarray]

@@ -110,13 +110,13 @@ class Block:
 
     def __call__(self, values: np.ndarray, seed: int) -> np.ndarray:
         """The folds' models take turns."""
-        rng, parts, order = np.random.default_rng(seed), [], []
+        rng = np.random.default_rng(seed)
+        features = np.empty((len(values), self.real.shape[1]), self.real.dtype)
         for k, predictor in enumerate(self._predictors):
             for rows in batches(np.arange(k, len(values), len(self._predictors)), self._each):
                 standard = self._scale(values[rows], rng)
-                parts.append(self._summarise(standard, self._normal_scores(standard), predictor))
-                order.append(rows)
-        return np.vstack(parts)[np.concatenate(order).argsort()]
+                features[rows] = self._summarise(standard, self._normal_scores(standard), predictor)
+        return features
 
     def residuals(self, values: np.ndarray) -> np.ndarray:
         scores = self._normal_scores(self._scale(values, np.random.default_rng(2)))

@@ -49,10 +49,9 @@ class Learned:
 
     def __call__(self, features: np.ndarray) -> dict[str, Gaps]:
         """Tests in which only a high score is a fault."""
-        features, folds = features[:, self._used], len(self._folds)
-        scores = np.vstack(
-            [self._score(self._whiten(features[k::folds], k), k) for k in range(folds)]
-        )
+        folds = len(self._folds)
+        parts = (features[k::folds].take(self._used, axis=1) for k in range(folds))
+        scores = np.vstack([self._score(self._whiten(part, k), k) for k, part in enumerate(parts)])
         centre, spread = self._scores.mean(axis=0), self._scores.std(axis=0) + 1e-6
         real, synthetic = (
             ((values - centre) / spread).clip(LOWEST_SCORE, HIGHEST_SCORE)
@@ -93,7 +92,8 @@ class Learned:
         """Fisher's discriminant, learned on half of the samples and scored on the other half."""
         # Runs of neighbours stay together, in case they overlap in some way that was not seen.
         half = np.arange(len(features)) * RUNS // len(features) % 2
-        halves = np.stack([features[half == side].mean(axis=0) for side in (0, 1)])
+        sides = np.stack([half == 0, half == 1], dtype=features.dtype)
+        halves = (sides @ features / sides.sum(axis=1, keepdims=True))[:, self._used]
         real, synthetic = np.empty(len(self._white)), 0.0
         for fold in range(len(self._folds)):
             inside = self._real.fold == fold

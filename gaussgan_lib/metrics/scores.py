@@ -1,5 +1,6 @@
 """Scoring samples against held-out data, beside what real data scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -26,12 +27,11 @@ MOST_PAIRED = 64  # channels; of more, a fixed random sample of the pairs stands
 
 
 @dataclass(frozen=True)
-class Statistics:
-    """What the distances need to know of a set of sequences."""
+class ChannelStatistics:
+    """What the distances need to know of one channel of a set of sequences."""
 
-    sorted_values: list[np.ndarray]
-    taus: np.ndarray
-    autocorrelations: np.ndarray
+    sorted_values: np.ndarray
+    autocorrelations: np.ndarray  # empty for a channel that `acf_mae` leaves out
 
 
 class Scores(dict[str, float]):
@@ -65,7 +65,8 @@ class Scorer:
             self.constraints = replace(self.constraints, lower=lower)
         else:
             self._with_acf, self._pairs = set(scalars), _pairs_in_blocks(len(channels))
-        self.held_out = self._summarise(data.test)
+        self._held_out_channels = list(self._channel_statistics(data.test))
+        self._held_out_taus = self._taus(data.test)
 
     def __call__(self, samples: Any, channel: str | None = None) -> Scores:
         samples = self.schema.match(samples)
@@ -80,23 +81,28 @@ class Scorer:
         real = self._distances(self.data.train) | self._violations(self.data.test)
         return {f"{name}_floor": value for name, value in real.items()}
 
-    def _summarise(self, sequences: xr.DataArray) -> Statistics:
-        ordered, autocorrelations = [], []
+    def _channel_statistics(self, sequences: xr.DataArray) -> Iterator[ChannelStatistics]:
+        """One at a time, since all together are as large as the sequences."""
         for channel in self.schema.columns.scalars:
-            series = np.ascontiguousarray(sequences.values[..., channel])
-            ordered.append(np.sort(series, axis=None))
-            if channel in self._with_acf:
-                autocorrelations.append(mean_autocorrelation(series, LAGS))
-        taus = np.concatenate([kendall_taus(sequences.values, pairs) for pairs in self._pairs])
-        return Statistics(ordered, taus, np.array(autocorrelations))
+            series = sequences.values[..., channel].copy()
+            acf = mean_autocorrelation(series, LAGS) if channel in self._with_acf else np.empty(0)
+            values = series.ravel()
+            values.sort()
+            yield ChannelStatistics(values, acf)
+
+    def _taus(self, sequences: xr.DataArray) -> np.ndarray:
+        return np.concatenate([kendall_taus(sequences.values, pairs) for pairs in self._pairs])
 
     def _distances(self, sequences: xr.DataArray) -> dict[str, float]:
-        ours, real = self._summarise(sequences), self.held_out
-        tau_gaps = np.abs(ours.taus - real.taus)
+        ks, acf_gaps, channels = [], [], self._channel_statistics(sequences)
+        for ours, real in zip(channels, self._held_out_channels, strict=True):
+            ks.append(ks_distance(ours.sorted_values, real.sorted_values))
+            acf_gaps.extend(np.abs(ours.autocorrelations - real.autocorrelations))
+        tau_gaps = np.abs(self._taus(sequences) - self._held_out_taus)
         return {
-            "ks": float(np.mean(list(map(ks_distance, ours.sorted_values, real.sorted_values)))),
+            "ks": float(np.mean(ks)),
             "kendall_mae": float(tau_gaps.mean()) if len(tau_gaps) else np.nan,
-            "acf_mae": float(np.abs(ours.autocorrelations - real.autocorrelations).mean()),
+            "acf_mae": float(np.mean(acf_gaps)),
         }
 
     def _violations(self, sequences: xr.DataArray) -> dict[str, float]:
