@@ -92,7 +92,7 @@ def quadratic(standard: np.ndarray) -> np.ndarray:
     some = standard[..., ::5].clip(-8, 8)
     some = np.concatenate([some, np.ones_like(some[:, :1])], axis=1)
     first, second = _factors(standard.shape[1])
-    return some[:, first] * some[:, second]
+    return some.take(first, axis=1) * some.take(second, axis=1)
 
 
 def totals(standard: np.ndarray, scores: np.ndarray) -> Iterator[np.ndarray]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import fft
+from scipy import fft, sparse
 
 from .residuals import RESOLUTION, Predictor, batches, shape_of
 
@@ -238,7 +238,7 @@ class RandomFilters:
         reads = rng.random((self.COUNT, 1, series)).argsort() <= rng.integers(
             3, size=(self.COUNT, 1, 1)
         )
-        self.weights = (weights * reads).reshape(self.COUNT, -1).astype(np.float32)
+        self.weights = sparse.csr_array((weights * reads).reshape(self.COUNT, -1), dtype=np.float32)
 
     def __call__(self, series: np.ndarray) -> np.ndarray:
         # Responses far outnumber the series, so they need smaller batches to stay in the cache.
@@ -247,7 +247,8 @@ class RandomFilters:
 
     def _describe(self, series: np.ndarray) -> np.ndarray:
         steps = series.shape[2] - self.TAPS + 1
-        taps = [series[..., tap : tap + steps] for tap in range(self.TAPS)]
-        response = self.weights @ np.concatenate(taps, axis=1)
+        shifted = [series[..., tap : tap + steps].swapaxes(0, 1) for tap in range(self.TAPS)]
+        taps = np.concatenate(shifted).reshape(-1, len(series) * steps)
+        response = (self.weights @ taps).reshape(self.COUNT, len(series), steps)
         typical = _log(_mean(np.abs(response)))
-        return np.hstack([typical, _log_rms(response) - typical, _skew(response)])
+        return np.vstack([typical, _log_rms(response) - typical, _skew(response)]).T
