@@ -71,7 +71,7 @@ class Judge:
     def windows_read(self, samples: Any) -> np.ndarray:
         """Those of the `samples` that their distance rests on."""
         placed = self._placed(samples)
-        return placed.values if _too_few(placed) else placed.values[placed.separate]
+        return placed.values if _too_few(placed) else placed.separate_values
 
     @property
     def latest(self) -> Reference | None:
@@ -98,7 +98,7 @@ class Judge:
             plain = second_core.submit(self._plain_checks, samples, uncut)
             loose_copies = second_core.submit(lambda: self._copy_finder(samples.values))
             reference = self._reference(samples)
-            outcome = reference(samples.values[samples.separate])
+            outcome = reference(samples.separate_values)
             summaries = tabulate(outcome.tests)
         gross = words.tabled(outcome.gross, SHARES["gross"])
         copies = words.tabled([loose_copies.result()], SHARES["loose copies"])
@@ -154,10 +154,10 @@ class Judge:
         hidden: list[BlindSpot] = []
         if samples.labelled and samples.tape and self._dated:
             findings, hidden = self._dated(samples.tape)
-        real, rows = self.real.grouped, samples.separate
+        real = self.real.grouped
         has_season = any(finding.kind == "season" for finding in findings)
         if not has_season and real.start is not None and samples.start is not None:
-            dated = samples.values[rows], samples.start[rows]
+            dated = samples.separate_values, samples.start[samples.separate]
             season, unsure = season_of_windows(real, *dated, self.scale, self.schema)
             # This has the share that the calendar's own test of the season would have had.
             findings, hidden = findings + [it.over(SEASON) for it in season], hidden + unsure

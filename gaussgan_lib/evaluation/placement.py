@@ -112,6 +112,12 @@ class Placed:
         return order[::skip]
 
     @cached_property
+    def separate_values(self) -> np.ndarray:
+        """Those windows. As a rule they are all of a generator's samples, and so need no copy."""
+        is_all = np.array_equal(self.separate, np.arange(len(self.values)))
+        return self.values if is_all else self.values[self.separate]
+
+    @cached_property
     def places(self) -> int:
         """How many windows there are, if those that repeat another whole count once."""
         return len(np.unique(np.column_stack([self.record, self.position]), axis=0))

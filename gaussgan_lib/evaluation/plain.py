@@ -118,10 +118,10 @@ class Plain:
     def _dead(self, samples: np.ndarray, channel: int, independent: float) -> Finding | None:
         """Samples that are constant, or stand still far longer than any real window does."""
         still, length = STILL * self._scale.sd[channel], samples.shape[1]
-        is_still = np.abs(np.diff(samples[..., channel])) <= still
+        is_still = _stands_still(samples[..., channel], still)
         if is_still.sum(axis=1).max() < min(SHORTEST_STUCK, length) - 1:
             return None
-        real, group = np.abs(np.diff(self._real.values[..., channel])) <= still, self._real.group
+        real, group = _stands_still(self._real.values[..., channel], still), self._real.group
         real_runs, runs = _longest_runs(real), _longest_runs(is_still)
         stuck = min(max(FAR_JUMP * real_runs.max(), SHORTEST_STUCK), length)
         if not (is_dead := runs >= stuck).any():
@@ -159,6 +159,11 @@ def _p_value(chances: np.ndarray, independent: float) -> float:
     counts = np.ceil(independent * np.arange(1, len(ordered) + 1))
     many = special.bdtrc(counts - 1, trials, ordered**HEDGE).min() * (1 + np.log(len(ordered)))
     return float(2 * min(ordered[0] * trials, many))
+
+
+def _stands_still(series: np.ndarray, tolerance: float) -> np.ndarray:
+    parts = batches(series, series.shape[1])
+    return np.vstack([np.abs(np.diff(part)) <= tolerance for part in parts])
 
 
 def _longest_runs(is_still: np.ndarray) -> np.ndarray:

@@ -49,12 +49,16 @@ class Fingerprints:
         self._kernels = kernels - kernels.mean(axis=1, keepdims=True)
 
     def of_windows(self, windows: np.ndarray) -> np.ndarray:
-        return self._unit(self._standard(windows) @ self._kernels)
+        parts = batches(windows, windows[0].size)
+        return np.vstack([self._unit(self._standard(part) @ self._kernels) for part in parts])
 
     def of_shifts(self, record: np.ndarray) -> np.ndarray:
         """Of the window that starts at each step."""
-        steps = self._standard(record)[..., None]
-        return self._unit(signal.oaconvolve(steps, self._kernels[:, ::-1], "valid", axes=1))
+        length, kernels, prints = self._kernels.shape[1], self._kernels[:, ::-1], []
+        for starts in batches(np.arange(len(record) - length + 1), DIMENSIONS):
+            steps = self._standard(record[starts[0] : starts[-1] + length])[..., None]
+            prints.append(self._unit(signal.oaconvolve(steps, kernels, "valid", axes=1)))
+        return np.vstack(prints)
 
     def _standard(self, values: np.ndarray) -> np.ndarray:
         chosen = [
@@ -243,7 +247,7 @@ class Twins:
     def _distance(self, samples: np.ndarray, twins: np.ndarray, same_level: bool) -> np.ndarray:
         """The root mean square gap, as a share of the twin's spread. Calm channels count less."""
         ours, theirs = (
-            ((x - self._scale.mean) / self._scale.sd).clip(-1e12, 1e12).transpose(0, 2, 1)
+            ((x - self._scale.mean) / self._scale.sd).clip(-1e12, 1e12).transpose(0, 2, 1).copy()
             for x in (samples, twins)
         )
         weights = np.minimum(theirs.var(axis=2), 1) + 1e-12
@@ -251,8 +255,8 @@ class Twins:
         ours, theirs = map(np.arcsinh if same_level else shape_of, (ours, theirs))
         gap, spread = np.abs(ours - theirs), theirs.std(axis=2) + 1e-9
         # Two sequences with one spike are alike in the mean square, but not at their usual step.
-        usual = np.median(np.abs(theirs - np.median(theirs, axis=2, keepdims=True)), axis=2)
-        at_usual_step = np.minimum(np.median(gap, axis=2) / (usual + 1e-4 * spread), 1)
+        usual = _median(np.abs(theirs - _median(theirs)[..., None]))
+        at_usual_step = np.minimum(_median(gap) / (usual + 1e-4 * spread), 1)
         squared = np.maximum(np.mean(gap**2, axis=2) / spread**2, at_usual_step**2)
         return np.sqrt(np.average(squared, axis=1, weights=weights)) + EXACT
 
@@ -285,7 +289,7 @@ class ChannelTwins:
         if len(self._names) == 1:
             return []
         train = self._real.grouped.values[: len(self._real.train.separate)]
-        shares = recurring(samples.values[samples.separate], train) * self._varies
+        shares = recurring(samples.separate_values, train) * self._varies
         suspects = np.argsort(-shares)[: min(np.count_nonzero(shares), MOST_SINGLED_OUT)]
         # An index is as large as the record, so only those of the latest suspects are kept.
         self._studied = {it: self._studied.get(it) or self._study(it) for it in suspects}
@@ -309,6 +313,12 @@ class ChannelTwins:
         name, shared = self._names[channel], finding.over(1 / count)
         text = f"{name}: {finding.description}"
         return replace(shared, channel=name, size=1, description=text, evidence=example)
+
+
+def _median(series: np.ndarray) -> np.ndarray:
+    """Along the last axis. NumPy sorts short rows several times as fast as it finds medians."""
+    ordered, length = np.sort(series), series.shape[-1]
+    return (ordered[..., (length - 1) // 2] + ordered[..., length // 2]) / 2
 
 
 def _finding(kind: str, matches: Matches, p: float, text: str) -> Finding:

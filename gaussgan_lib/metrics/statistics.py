@@ -7,6 +7,7 @@ from scipy import stats
 
 Pairs = Sequence[tuple[int, int]]
 KENDALL_ROWS = 50_000
+CACHED_VALUES = 100_000  # so many stay in the processor's cache from one lag to the next
 MOST_EXACT_PAIRS = 120  # those of 16 channels
 COMPARISONS = (125, 4000)  # pairs of rows behind an estimated tau: batches, and their size
 
@@ -60,14 +61,14 @@ def mean_autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:
     A constant row counts as uncorrelated.
     """
     length = series.shape[1]
-    centred = series - series.mean(axis=1, keepdims=True)
-    norm = np.sqrt(np.einsum("st,st->s", centred, centred))
-    centred /= np.where(np.ptp(series, axis=1) > 0, norm, np.inf)[:, None]
-    sums = [
-        np.einsum("st,st->", centred[:, lag:], centred[:, : length - lag])
-        for lag in range(1, min(lags, length - 1) + 1)
-    ]
-    return np.append(1.0, np.array(sums) / len(series))
+    sums = np.zeros(min(lags, length - 1))
+    for rows in np.array_split(series, series.size // CACHED_VALUES + 1):
+        centred = rows - rows.mean(axis=1, keepdims=True)
+        norm = np.sqrt(np.vecdot(centred, centred))
+        centred /= np.where(np.ptp(rows, axis=1) > 0, norm, np.inf)[:, None]
+        for lag in range(1, len(sums) + 1):
+            sums[lag - 1] += np.vecdot(centred[:, lag:], centred[:, : length - lag]).sum()
+    return np.append(1.0, sums / len(series))
 
 
 def sequence_statistics(series: np.ndarray) -> dict[str, float]:
