@@ -11,7 +11,7 @@ from ..series import thin
 from .finding import EVERY_CHANNEL, TRAINING, Example, Finding, percent
 from .information import Information
 from .placement import Placed
-from .residuals import FARTHEST, RESOLUTION, Scale
+from .residuals import RESOLUTION, Scale
 
 LONGEST_PIECE = 64  # steps
 COMPONENTS = 40
@@ -75,8 +75,7 @@ class CopyFinder:
         return Finding(EVERY_CHANNEL, "copies", size, p, text, Example(samples[best], source))
 
     def _standard(self, values: np.ndarray) -> np.ndarray:
-        standard = (values - self._scale.mean) / self._scale.sd
-        return standard.clip(-FARTHEST, FARTHEST).astype(np.float32)
+        return self._scale.standardised(values).astype(np.float32)
 
     def _nearness(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Distance to the nearest training piece over that to the third nearest; which piece that

@@ -45,7 +45,7 @@ class Gross:
     """Each window's level and sizes, unclipped, so that a larger fault is a larger gap."""
 
     def __init__(self, real: Grouped, scale: Scale) -> None:
-        self._scale, self._train = scale, real.values[: np.sum(~real.held_out)]
+        self._scale, self._train = scale, real.train
         self.real = self.measure(real.values)
         # Of a drifting record, the part that a generator saw may have the smaller SD.
         trained = thin(self._train, 200).std(axis=(0, 1)) / scale.sd
@@ -60,12 +60,13 @@ class Gross:
 
     def measure(self, values: np.ndarray) -> np.ndarray:
         """(sequence, aspect, channel). Spreads are mean absolute deviations, which are robust."""
-        mean, sd, ones = self._scale.mean, self._scale.sd, np.ones(values.shape[1])
-        level = ((ones / len(ones) @ values - mean) / sd).clip(-FARTHEST, FARTHEST)
-        measures = np.empty((len(values), len(ASPECTS), len(sd)))
+        ones = np.ones(values.shape[1])
+        level = self._scale.standardised(ones / len(ones) @ values, FARTHEST)
+        overall = level.mean(axis=0)
+        measures = np.empty((len(values), len(ASPECTS), values.shape[2]))
         for rows in batches(np.arange(len(values)), values[0].size):
-            x = ((values[rows] - mean) / sd).clip(-FARTHEST, FARTHEST)
-            parts = [x - level.mean(axis=0), x - level[rows, None], np.diff(x, axis=1)]
+            x = self._scale.standardised(values[rows], FARTHEST)
+            parts = [x - overall, x - level[rows, None], np.diff(x, axis=1)]
             for index, part in enumerate(parts, 1):
                 measures[rows, index] = ones[: part.shape[1]] @ np.abs(part) / part.shape[1]
         measures[:, 0] = level

@@ -33,6 +33,10 @@ class Grouped:
         return int(self.group.max()) + 1
 
     @property
+    def train(self) -> np.ndarray:
+        return self.values[: np.sum(~self.held_out)]
+
+    @property
     def fold(self) -> np.ndarray:
         """Whatever is fitted to real data is scored on a fold of groups that it did not see."""
         if self.inferred:  # then only the split is sure to part subjects, so it bounds a fold

@@ -12,6 +12,7 @@ import pandas as pd
 from ..data.split import Split, require_split
 from ..series import Schema
 from . import findings as words
+from .channel_twins import ChannelTwins
 from .comparison import Tests
 from .copies import CopyFinder
 from .dated import SEASON, Dated
@@ -29,7 +30,7 @@ from .plain import Plain
 from .reference import Reference
 from .residuals import Scale
 from .shares import DATED, SHARES
-from .twins import ChannelTwins, Twins
+from .twins import Twins
 from .verdict import Results, Verdict
 
 FEWEST_STEPS, FEWEST_GROUPS, FEWEST_REAL, FEWEST_EACH = 12, 3, 30, 5
@@ -195,8 +196,7 @@ class Judge:
 
     @cached_property
     def _copy_finder(self) -> CopyFinder:
-        train = self.real.grouped.values[: len(self.real.train.separate)]
-        return CopyFinder(train, self.real.test, self.scale, self._information)
+        return CopyFinder(self.real.grouped.train, self.real.test, self.scale, self._information)
 
     @cached_property
     def _leaks(self) -> Leaks:

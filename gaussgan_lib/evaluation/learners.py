@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import InputError
 from ..series import thin
-from .residuals import FARTHEST, RESOLUTION, Scale, batches
+from .residuals import RESOLUTION, Scale, batches
 
 MOST_EXAMPLES = 10_000  # of each set
 SHORTEST = 4  # steps
@@ -55,7 +55,7 @@ class Forecaster:
 
     def examples(self, values: np.ndarray) -> Examples:
         inputs, targets, window = self._cut(values)
-        inputs = _standardised(inputs, self._standard)
+        inputs = self._standard.standardised(inputs)
         hidden = np.tanh(inputs @ self._weights / np.sqrt(len(self._weights)) + self._weights[0])
         return Examples(np.hstack([inputs, hidden]), targets, window)
 
@@ -73,7 +73,7 @@ class Forecaster:
         crops = sliding_window_view(values, self._context + self._horizon, axis=1)
         chosen = thin(np.arange(len(crops) * crops.shape[1]), MOST_EXAMPLES)
         window, first = np.divmod(chosen, crops.shape[1])
-        steps = _standardised(crops[window, first].transpose(0, 2, 1), self._scale)
+        steps = self._scale.standardised(crops[window, first].transpose(0, 2, 1))
         past, future = np.split(steps, [self._context], axis=1)
         changes, last = np.diff(past, axis=1), past[:, -1:]
         # A restless stretch is scaled down, since held-out data may be livelier than any before.
@@ -102,7 +102,7 @@ class Classifier:
 
     def examples(self, values: np.ndarray, labels: np.ndarray) -> Examples:
         window = thin(np.arange(len(values)), MOST_EXAMPLES)
-        features = _standardised(self._features(values[window]), self._standard)
+        features = self._standard.standardised(self._features(values[window]))
         return Examples(features, 1.0 * (labels[window, None] == self._classes), window)
 
     @staticmethod
@@ -113,7 +113,7 @@ class Classifier:
         return np.vstack([self._responses(part) for part in batches(values, values[0].size)])
 
     def _responses(self, values: np.ndarray) -> np.ndarray:
-        steps = _standardised(values, self._scale).astype(np.float32)
+        steps = self._scale.standardised(values).astype(np.float32)
         features = [steps.mean(axis=1)]
         for dilation, kernels in zip(self._dilations, self._kernels, strict=True):
             span = dilation * (self._taps - 1) + 1
@@ -121,7 +121,3 @@ class Classifier:
             response = taps.reshape(*taps.shape[:2], -1) @ kernels
             features += [np.mean(response > self._thresholds, axis=1), response.max(axis=1)]
         return np.hstack(features)
-
-
-def _standardised(values: np.ndarray, scale: Scale) -> np.ndarray:
-    return ((values - scale.mean) / scale.sd).clip(-FARTHEST, FARTHEST)

@@ -55,8 +55,9 @@ class Cycle:
         rows = rows[known[rows]]
         if len(rows) < FEWEST_CYCLES * self._period or self._period > LONGEST_CYCLE:
             return
-        change = np.diff(tape.values[:, :MOST_CHANNELS], axis=0)[rows] / self._sd
-        self._usual = np.sqrt(np.mean(change**2, axis=0)) + 1e-3
+        change = np.diff(tape.values[:, :MOST_CHANNELS], axis=0)[rows]
+        change /= self._sd
+        self._usual = np.sqrt(np.einsum("sc,sc->c", change, change) / len(change)) + 1e-3
         self._mean = self._recurring(self._profile(change), self._phase[rows])
         given = _first_rows(tape.window, real.rows, self._length)
         self._given = self._phase[given[known[given]]] % self._period
@@ -104,7 +105,8 @@ class Cycle:
 
     def _profile(self, change: np.ndarray) -> np.ndarray:
         """Changes and their sizes, which are far less autocorrelated than values."""
-        change = (change / self._usual).clip(-LARGEST_CHANGE, LARGEST_CHANGE).astype(np.float32)
+        change = change / self._usual
+        change = change.clip(-LARGEST_CHANGE, LARGEST_CHANGE, out=change).astype(np.float32)
         return np.concatenate([change, np.abs(change)], axis=-1)
 
     def _recurring(self, profile: np.ndarray, phase: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from .finding import Example, Finding, amount, number, percent
 from .groups import Real
 from .kinds import Tier
 from .residuals import RESOLUTION, Scale, batches
-from .tails import tail_chance
+from .tails import tail_chance, trial_count
 
 FAR, FAR_IF_WANDERING = 0.5, 4  # real ranges beyond the real range
 FAR_JUMP = 3  # times the largest real one
@@ -47,10 +47,9 @@ class Plain:
         if uncut is not None:  # no window holds a record's last steps, or those beside a gap
             steps, length = uncut.reshape(-1, samples.shape[2]), samples.shape[1]
             steps = np.pad(steps, ((0, -len(steps) % length), (0, 0)), constant_values=np.nan)
-            pieces = np.where(np.isnan(steps), self._scale.mean, steps).reshape(
-                -1, *samples.shape[1:]
-            )
-            (high, low, _), apart = extent(pieces), 1
+            np.copyto(steps, self._scale.mean, where=np.isnan(steps))
+            pieces, apart = steps.reshape(-1, *samples.shape[1:]), 1
+            high, low, _ = extent(pieces)
         for channel in range(samples.shape[2]):
             far = self._far_values(pieces, channel, high[:, channel], low[:, channel], apart)
             sudden = self._far_jumps(samples, channel, jump[:, channel], independent)
@@ -132,7 +131,7 @@ class Plain:
         # What no real window did, a fresh one may do, unless none came near it.
         unseen = min(tail_chance(real_runs, stuck, STEEPEST) ** HEDGE, 1 / len(real))
         allowed = min(max(usual, min(worst, usual + MOST_EXTRA_DEAD)) + max(unseen, LEAST_DEAD), 1)
-        trials = max(round(independent * len(samples)), 1)
+        trials = trial_count(independent, len(samples))
         p = special.bdtrc(int(is_dead.mean() * trials) - 1, trials, allowed) * samples.shape[2]
         name, unit = self._schema.channels[channel], self._schema.units[channel]
         first, shortest = samples[is_dead, 0, channel], runs[is_dead].min()
@@ -152,7 +151,7 @@ class Plain:
 
 def _p_value(chances: np.ndarray, independent: float) -> float:
     """Of the farthest sample alone, or of so many far ones. The latter errs together, so hedges."""
-    trials = max(round(independent * len(chances)), 1)
+    trials = trial_count(independent, len(chances))
     ordered = np.sort(chances[chances < 1])
     if not len(ordered):
         return 1

@@ -38,10 +38,8 @@ class Reference:
         """Of samples that share no step."""
         comparison, gross = self.comparison, self.gross
         features, measures = comparison.features(samples), gross.measure(samples)
-        tests, sizes = (
-            comparison.test(features),
-            gross.sizes(comparison.floor, gross.real, measures),
-        )
+        tests = comparison.test(features)
+        sizes = gross.sizes(comparison.floor, gross.real, measures)
         blind_spots = gross.blind_spots(sizes, self._schema)
         # Whatever is computed from a level that has wandered off looks wrong too.
         undone = self._drift.undone(samples, measures) if tests.p_value < ALPHA else None

@@ -27,10 +27,8 @@ class Scale:
     """Each channel's mean and SD. That of a constant channel is above float32's round-off."""
 
     def __init__(self, real: np.ndarray) -> None:
-        rows, ones = (
-            real.reshape(-1, real.shape[2]),
-            np.full(real[..., 0].size, 1 / real[..., 0].size),
-        )
+        rows = real.reshape(-1, real.shape[2])
+        ones = np.full(len(rows), 1 / len(rows))
         self.mean = rows[0] + ones @ (rows - rows[0])
         float32_error = 1e-7 * np.abs(self.mean)
         self.sd = np.maximum(
@@ -38,13 +36,18 @@ class Scale:
         )
         self.sd[self.sd == 0] = 1
 
+    def standardised(self, values: np.ndarray, farthest: float = FARTHEST) -> np.ndarray:
+        """(..., channel) values in SDs from the mean, and at most `farthest`."""
+        standard = values - self.mean
+        standard /= self.sd
+        return standard.clip(-farthest, farthest, out=standard)
+
     def __call__(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Standardised (sequence, channel, time), blurred so that round-off is no fault.
 
         The blur also gives constant, discrete and duplicated channels a spread to judge by.
         """
-        standard = (values.transpose(0, 2, 1) - self.mean[:, None]) / self.sd[:, None]
-        standard = standard.clip(-FARTHEST, FARTHEST).astype(np.float32, order="C")
+        standard = self.standardised(values).transpose(0, 2, 1).astype(np.float32, order="C")
         return standard + (rng.random(standard.shape, np.float32) - 0.5) * (12**0.5 * RESOLUTION)
 
 

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy import fft, sparse
 
+from ..physics import DAY, HOUR
 from .residuals import RESOLUTION, Predictor, batches, shape_of
 
 BAND_PERIODS = (2, 2.5, 3.3, 5, 8, 16, 32, 64)  # steps
@@ -30,7 +31,7 @@ class Aspect:
 
 SIZE, STRENGTH, LENGTH = ("small", "large"), ("weak", "strong"), ("short", "long")
 Summaries = Iterator[tuple[Aspect, np.ndarray]]
-STEP_WORDS = {60.0: "minute-to-minute", 3600.0: "hourly", 86400.0: "daily"}
+STEP_WORDS = {60.0: "minute-to-minute", HOUR: "hourly", DAY: "daily"}
 
 
 def step_word(step_seconds: float | None) -> str:

@@ -7,6 +7,11 @@ import numpy as np
 MOST_IN_TAIL = 10
 
 
+def trial_count(independent: float, count: int) -> int:
+    """How many trials `count` samples make, if that share of them is independent."""
+    return max(round(independent * count), 1)
+
+
 def tail_chance(seen: np.ndarray, value: Any, steepest: float) -> Any:
     """The chance that one more draw of the positive numbers `seen` reaches `value`.
 

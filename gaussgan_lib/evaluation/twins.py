@@ -8,23 +8,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import signal, special
-from scipy.spatial import KDTree
+from scipy import special
 
-from ..data.overlap import recurring
 from ..series import thin
 from .finding import EVERY_CHANNEL, TRAINING, Example, Finding, percent
-from .groups import Real
+from .fingerprints import FARTHEST, Fingerprints, Index
 from .information import Information
 from .kinds import Tier
 from .placement import Placed
 from .residuals import Scale, batches, shape_of
-from .surrogates import is_clock
-from .tails import tail_chance
+from .tails import tail_chance, trial_count
 
-DIMENSIONS, MOST_CHANNELS = 12, 4  # of a fingerprint
 SEARCHED, NEAR, EXACT = 0.16, 0.33, 1e-6  # distances between shapes; unrelated ones have 1.4
-CANDIDATES = 8
 RIVAL = 3  # times as far as the twin: a shape that real data has twice is no one's secret
 MOST_HONEST = 150
 STEEPEST = 8  # halving the distance makes an honest twin at most 2^8 times as rare
@@ -33,77 +28,6 @@ MOVED = 0.05  # SDs
 ALIKE = 0.01
 PLAINLY_MORE, MOST_COUNTED = 0.2, 2000
 FEWEST_REPEATS = 0.01
-MOST_SINGLED_OUT = 3  # channels
-
-
-class Fingerprints:
-    """Random projections of the shapes of a few channels, each of length 1."""
-
-    def __init__(self, real: np.ndarray, scale: Scale) -> None:
-        some = thin(real, 200)
-        # The channels in which windows differ from each other most steadily.
-        variety = np.median((some - some.mean(axis=0)).std(axis=1), axis=0) / scale.sd
-        self._channels, self._scale = np.argsort(-variety)[:MOST_CHANNELS], scale
-        size = len(self._channels), real.shape[1], DIMENSIONS // len(self._channels)
-        kernels = np.random.default_rng(0).standard_normal(size)
-        self._kernels = kernels - kernels.mean(axis=1, keepdims=True)
-
-    def of_windows(self, windows: np.ndarray) -> np.ndarray:
-        parts = batches(windows, windows[0].size)
-        return np.vstack([self._unit(self._standard(part) @ self._kernels) for part in parts])
-
-    def of_shifts(self, record: np.ndarray) -> np.ndarray:
-        """Of the window that starts at each step."""
-        length, kernels, prints = self._kernels.shape[1], self._kernels[:, ::-1], []
-        for starts in batches(np.arange(len(record) - length + 1), DIMENSIONS):
-            steps = self._standard(record[starts[0] : starts[-1] + length])[..., None]
-            prints.append(self._unit(signal.oaconvolve(steps, kernels, "valid", axes=1)))
-        return np.vstack(prints)
-
-    def _standard(self, values: np.ndarray) -> np.ndarray:
-        chosen = [
-            (values[..., c] - self._scale.mean[c]) / self._scale.sd[c] for c in self._channels
-        ]
-        return np.clip(chosen, -1e12, 1e12)
-
-    def _unit(self, responses: np.ndarray) -> np.ndarray:
-        norms = np.sqrt(np.vecdot(responses, responses) * len(responses))
-        return np.hstack(responses / (norms[..., None] + 1e-4))
-
-
-class Index:
-    """Windows, and every other window of the records behind them."""
-
-    def __init__(self, windows: Placed, prints: Fingerprints, with_shifts: bool) -> None:
-        self._windows, self._tape = windows, windows.tape if with_shifts else None
-        self.own = points = prints.of_windows(windows.values)
-        self.record, self.position = windows.record, windows.position
-        if tape := self._tape:
-            self._starts = tape.starts(windows.length)
-            points = np.vstack([points, prints.of_shifts(tape.values)[self._starts]])
-            self.record = np.r_[self.record, tape.record[self._starts]]
-            self.position = np.r_[self.position, tape.position[self._starts]]
-        self._tree = KDTree(points, balanced_tree=False, compact_nodes=False)
-        self.size = len(points)
-
-    def search(self, prints: np.ndarray, within: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
-        """Distances and entries, (query, candidate). Those not `within` are infinitely far."""
-        distance, entry = self._tree.query(prints, CANDIDATES, eps=1, distance_upper_bound=within)
-        return distance, entry % self.size
-
-    def overlap(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        near = np.abs(self.position[first] - self.position[second]) < self._windows.length
-        return near & (self.record[first] == self.record[second])
-
-    def values(self, entries: np.ndarray) -> np.ndarray:
-        count = len(self.own)
-        values = self._windows.values[np.minimum(entries, count - 1)]
-        if self._tape:
-            shifted = entries >= count
-            values[shifted] = self._tape.cut(
-                self._starts[entries[shifted] - count], values.shape[1]
-            )
-        return values
 
 
 @dataclass(frozen=True)
@@ -127,7 +51,7 @@ class Matches:
 
     def p_value(self, independent: float, usual: float = 0) -> float:
         """A binomial tail at each of `CHANCES`, above the `usual` share of twins."""
-        trials = max(round(independent * len(self.chance)), 1)
+        trials = trial_count(independent, len(self.chance))
         counts = np.ceil((self.chance[:, None] <= CHANCES).mean(axis=0) * trials - 1e-9)
         tails = special.bdtrc(counts - 1, trials, np.minimum(CHANCES + usual, 1))
         return float(len(CHANCES) * tails.min())
@@ -193,10 +117,8 @@ class Twins:
 
         Only the more detailed half counts, so that samples that are too calm are no copies.
         """
-        detail, rows = (
-            self._information(self._honest),
-            thin(np.arange(len(copies.near)), MOST_COUNTED),
-        )
+        detail = self._information(self._honest)
+        rows = thin(np.arange(len(copies.near)), MOST_COUNTED)
         honest = self._honest_copies.near[detail >= np.median(detail)]
         ours = copies.near[rows][self._information(copies.samples[rows]) >= np.median(detail)]
         share, trials = ours.sum() / max(len(ours), 1), round(independent * len(ours))
@@ -211,10 +133,8 @@ class Twins:
         """A repeat's twin comes before it, and has its level and scale."""
         distance, entry = index.search(index.own, SEARCHED)
         row = np.arange(len(samples))[:, None]
-        record, position = (
-            index.record[entry] - index.record[row],
-            index.position[entry] - index.position[row],
-        )
+        record = index.record[entry] - index.record[row]
+        position = index.position[entry] - index.position[row]
         earlier = np.where(record == 0, position < 0, record < 0) & ~index.overlap(entry, row)
         # Among more twins than candidates, a sample may not find itself, nor the first of them.
         crowded = (entry != row).all(axis=1, keepdims=True)
@@ -247,7 +167,7 @@ class Twins:
     def _distance(self, samples: np.ndarray, twins: np.ndarray, same_level: bool) -> np.ndarray:
         """The root mean square gap, as a share of the twin's spread. Calm channels count less."""
         ours, theirs = (
-            ((x - self._scale.mean) / self._scale.sd).clip(-1e12, 1e12).transpose(0, 2, 1).copy()
+            self._scale.standardised(x, FARTHEST).transpose(0, 2, 1).copy()
             for x in (samples, twins)
         )
         weights = np.minimum(theirs.var(axis=2), 1) + 1e-12
@@ -275,44 +195,6 @@ class Twins:
     @cached_property
     def _real_repeats(self) -> float:
         return self._repeats(self._train.values, self._index).share
-
-
-class ChannelTwins:
-    """Copies and repeats of single channels, which a quick search by value must suggest."""
-
-    def __init__(self, real: Real, names: list[str]) -> None:
-        self._real, self._names = real, names
-        self._varies = ~is_clock(thin(real.grouped.values, 50))
-        self._studied: dict[int, Twins] = {}
-
-    def __call__(self, samples: Placed) -> list[Finding]:
-        if len(self._names) == 1:
-            return []
-        train = self._real.grouped.values[: len(self._real.train.separate)]
-        shares = recurring(samples.separate_values, train) * self._varies
-        suspects = np.argsort(-shares)[: min(np.count_nonzero(shares), MOST_SINGLED_OUT)]
-        # An index is as large as the record, so only those of the latest suspects are kept.
-        self._studied = {it: self._studied.get(it) or self._study(it) for it in suspects}
-        return [
-            self._in_whole(finding, channel)
-            for channel, twins in self._studied.items()
-            for finding in twins(samples.of_channel(channel))
-        ]
-
-    def _study(self, channel: int) -> Twins:
-        values = self._real.grouped.values[..., [channel]]
-        train, test = (side.of_channel(channel) for side in (self._real.train, self._real.test))
-        scale = Scale(values)
-        return Twins(train, test, scale, Information(values, scale))
-
-    def _in_whole(self, finding: Finding, channel: int) -> Finding:
-        """A finding on one channel alone, as one on the whole data. It ranks after those on all."""
-        assert isinstance(finding.evidence, Example) and finding.evidence.source is not None
-        both, count = (finding.evidence.sample, finding.evidence.source), len(self._names)
-        example = Example(*(np.broadcast_to(it, (len(it), count)) for it in both))
-        name, shared = self._names[channel], finding.over(1 / count)
-        text = f"{name}: {finding.description}"
-        return replace(shared, channel=name, size=1, description=text, evidence=example)
 
 
 def _median(series: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ def fault_pictures(verdict: Verdict, sets: Sets) -> list[tuple[Any, str]]:
         rows = verdict.blind_spots[:1].assign(kind="level", cause="")
     two = {name: sets[name] for name in ("real", "synthetic")}
     figures = ((row, fault(row, two, verdict.evidence.get(row.Index))) for row in rows.itertuples())
-    return [(row, _encoded(figure)) for row, figure in figures]
+    return [(row, _base64(figure)) for row, figure in figures]
 
 
 @collector_paused()
@@ -34,11 +34,11 @@ def general_pictures(report: Any) -> list[tuple[str, str, str]]:
     """Each plot of both papers, with its title and caption."""
     with ThreadPoolExecutor(1) as second_core:  # for t-SNE, while the other plots are drawn
         overlays = second_core.submit(report_plots.overlays, report.sets)
-        drawn = [(title, caption, _encoded(figure)) for title, caption, figure in _figures(report)]
-    return [*drawn, ("Overlays", "TTS-GAN's view: PCA and t-SNE.", _encoded(overlays.result()))]
+        drawn = [(title, caption, _base64(figure)) for title, caption, figure in _figures(report)]
+    return [*drawn, ("Overlays", "TTS-GAN's view: PCA and t-SNE.", _base64(overlays.result()))]
 
 
-def _encoded(figure: Figure) -> str:
+def _base64(figure: Figure) -> str:
     return b64encode(png(figure)).decode()
 
 
