@@ -37,8 +37,9 @@ def test_the_taus_of_many_channels_are_near_scipys():
     assert errors.max() < 0.006
 
 
-def test_autocorrelation_matches_statsmodels():
-    series = np.random.default_rng(0).normal(size=(7, 60)).cumsum(axis=1)
+@pytest.mark.parametrize("shape", [(7, 60), (7, 30_000), (1, 250_000)])
+def test_autocorrelation_matches_statsmodels(shape):
+    series = np.random.default_rng(0).normal(size=shape).cumsum(axis=1)
     expected = np.mean([acf(row, nlags=24, adjusted=False) for row in series], axis=0)
     np.testing.assert_allclose(statistics.mean_autocorrelation(series, 24), expected)
 
