@@ -13,6 +13,7 @@ MARGIN = 0.15  # of the range seen, by which a steady variable may pass it
 AMOUNT_ZEROS = 0.15  # the share of zeros that makes a variable an amount
 SKEWED = 2.0  # beyond this, as in a river's flow, changes are taken to grow with the level
 FEWEST_WANDERING = 200  # steps
+TRENDING = 0.8  # correlation with time
 FEWEST_DAILY_CHANGES = 4
 
 
@@ -138,7 +139,8 @@ def _fit_wandering(rules: Rules, j: int, values: np.ndarray, age: np.ndarray) ->
     changes = _changes(values[:, j], age, 1)
     rules.order[j, j] = int((changes >= 0).all()) - int((changes <= 0).all())
     lowest = np.nanmin(values[:, j])
-    rules.link[j] = LOG if lowest > 0 and not rules.order[j, j] else PLAIN
+    if lowest > 0 and not rules.order[j, j] and _is_proportional(values[:, j], age):
+        rules.link[j] = LOG
     rules.low[j] = min(lowest, 10.0 ** -decimals_of(changes)) if lowest >= 0 else -np.inf
     numbers = linked(values[:, j], rules.link[j])
     rules.anchor[j], rules.spread[j] = j, 3 * _changes(numbers, age, 1).std() or 1
@@ -151,17 +153,37 @@ def _fit_wandering(rules: Rules, j: int, values: np.ndarray, age: np.ndarray) ->
 
 
 def wanders(column: np.ndarray, age: np.ndarray) -> bool:
-    """Whether its changes add up over a fiftieth of the record, as those of a random walk do."""
-    lag = min(len(column) // 50, age.max() // 2)
-    if len(column) < FEWEST_WANDERING or lag < 4:
+    """Whether it moves like a random walk, or along a trend under noise."""
+    if len(column) < FEWEST_WANDERING or _far_lag(age) < 4:
         return False
-    near, far = (_changes(column, age, steps) for steps in (1, lag))
+    near, far = (_changes(column, age, steps) for steps in (1, _far_lag(age)))
     if not (len(far) and near.any()):
         return False
-    adds_up = np.mean(far**2) > 0.3 * lag * np.mean(near**2)
+    seen = ~np.isnan(column)
+    trends = abs(np.corrcoef(column[seen], age[seen])[0, 1]) > TRENDING
     # A switch that is seldom thrown adds up too, but keeps to its few values.
     is_free = np.unique(column, return_counts=True)[1].max() < len(column) / 5
-    return bool(adds_up and is_free and np.mean(far**2) < 0.7 * np.nanvar(column))
+    is_slow = np.mean(far**2) < 0.7 * np.nanvar(column)
+    return bool((trends or _adds_up(column, age)) and is_free and is_slow)
+
+
+def _far_lag(age: np.ndarray) -> int:
+    return min(len(age) // 50, age.max() // 2)
+
+
+def _adds_up(column: np.ndarray, age: np.ndarray) -> bool:
+    """Whether its changes add up over a fiftieth of the record, as those of a random walk do."""
+    near, far = (_changes(column, age, steps) for steps in (1, _far_lag(age)))
+    return bool(np.mean(far**2) > 0.3 * _far_lag(age) * np.mean(near**2))
+
+
+def _is_proportional(column: np.ndarray, age: np.ndarray) -> bool:
+    """A positive walk is taken to be. A trend is, if its logarithm runs straighter than it does."""
+    seen = ~np.isnan(column)
+    curve = np.polynomial.Polynomial.fit(age[seen], column[seen], 2)
+    first, middle, last = curve.linspace(3)[1]
+    geometric, arithmetic = np.sqrt(abs(first * last)), (first + last) / 2
+    return _adds_up(column, age) or abs(middle - geometric) < abs(middle - arithmetic)
 
 
 def _changes(column: np.ndarray, age: np.ndarray, lag: int) -> np.ndarray:

@@ -196,3 +196,13 @@ def test_what_is_fixed_can_be_chosen(trials, tmp_path):
     ]:
         with pytest.raises(gg.InputError, match=message):
             model.sample(2, given=given)
+
+
+@pytest.mark.parametrize(
+    "trend", [lambda day: 100 + 0.2 * day, lambda day: 100 * np.exp(day / 1200)], ids=["+", "×"]
+)
+def test_a_trend_under_noise_goes_on(rng, trend):
+    sales = trend(np.arange(2000)) * np.exp(0.1 * rng.standard_normal(2000))
+    table = pd.DataFrame({"sales": sales}, pd.date_range("2010", periods=2000, name="time"))
+    later = generated(table)
+    assert later.values[900:1100].mean() == pytest.approx(trend(3000), rel=0.3)
