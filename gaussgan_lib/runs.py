@@ -1,7 +1,8 @@
 """Whole experiments: fit, score and keep the result, under a key of all that decides it."""
 
 from .experiments.fitting import fit_or_load
-from .experiments.leaderboard_run import leaderboard_plan, leaderboard_run
+from .experiments.leaderboard_files import leaderboard_plan
+from .experiments.leaderboard_run import leaderboard_run
 from .experiments.model_run import model_run, score_run
 from .experiments.published import published_model
 from .experiments.results import Result, folder, read_result

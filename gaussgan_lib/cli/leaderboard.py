@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..experiments.leaderboard_run import leaderboard_lesson, leaderboard_plan
+    from ..experiments.leaderboard_files import leaderboard_lesson, leaderboard_plan
     from ..tables.board import as_text, leaderboard
 
     if args.plan:

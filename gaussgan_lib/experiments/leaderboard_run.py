@@ -1,5 +1,6 @@
 """One run of the leaderboard: a model fitted twice, for the field's protocol and for ours."""
 
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from time import process_time
@@ -8,15 +9,14 @@ from typing import Any
 from ..data.benchmark import BENCHMARKS, LENGTH, Benchmark, benchmark
 from ..data.named import DataSet
 from ..data.split import Split
-from ..errors import InputError
-from ..files import whole_file
+from ..errors import InputError, require_whole
 from ..models.registry import resolve_profile
-from ..standard import require_repeats, standard_scores
+from ..standard import standard_scores
 from .experiment import Experiment
 from .fitting import Settings, kept_model
 from .identity import Run, digest
 from .model_run import Scoring, parts_of, recipe_for, usual_samples
-from .results import Result, folder, shipped_runs, write_result
+from .results import Result, folder, write_result
 from .verdict import verdict_columns
 
 REPEATS, SMOKE_REPEATS = 5, 1
@@ -66,30 +66,17 @@ def leaderboard_run(
         for part, value in parts.items()
     }
     judged = on_train.model.sample(usual_samples(profile), seed)
-    row |= verdict_columns(data, judged, wanted=True) | {"seconds": seconds}
+    row |= verdict_columns(_open_to_all(data), judged, wanted=True) | {"seconds": seconds}
     fits = {"everything": on_everything, "train": on_train}
     result = write_result(results, run, [row], {name: fit.file for name, fit in fits.items()})
     return replace(result, models={name: fit.model for name, fit in fits.items()})
 
 
-def leaderboard_plan(path: str | Path) -> Path:
-    """Write a copy of the leaderboard's plan, whose last lines list the models. Add yours there."""
-    return _copy(shipped_runs() / "leaderboard.yml", Path(path))
-
-
-def leaderboard_lesson(path: str | Path) -> Path:
-    """Write a copy of the lesson on adding a model, which needs no checkout."""
-    lesson = shipped_runs().with_name("notebooks") / "08_rank_your_model.ipynb"
-    return _copy(lesson, Path(path))
-
-
-def _copy(shipped: Path, path: Path) -> Path:
-    path = path.expanduser()
-    if path.exists():
-        raise InputError(f"{path} exists already. Name another file for the copy.")
-    with whole_file(path) as draft:
-        draft.write_bytes(shipped.read_bytes())
-    return path
+def _open_to_all(data: Benchmark) -> Benchmark:
+    """A model can bring the public held-out part with it, and copies of that are no control."""
+    data = copy(data)
+    data.set_aside = False
+    return data
 
 
 def leaderboard_recipe(
@@ -98,7 +85,7 @@ def leaderboard_recipe(
     profile = resolve_profile(profile)
     usual = SMOKE_REPEATS if profile == "smoke" else REPEATS
     repeats = usual if repeats is None else repeats
-    require_repeats(repeats)
+    require_whole("repeats", repeats)
     scoring = Scoring("leaderboard", {"repeats": repeats}, {"repeats": usual}, __name__)
     return recipe_for(model, seed, profile, settings, scoring)
 

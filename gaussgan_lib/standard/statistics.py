@@ -10,7 +10,12 @@ Moments = tuple[np.ndarray, np.ndarray]
 
 
 def correlational(real: np.ndarray, synthetic: np.ndarray, rng: np.random.Generator) -> float:
-    """The summed gap between the channels' correlations, in draws of a fifth as many windows."""
+    """The summed gap between the channels' correlations, in draws of a fifth as many windows.
+
+    It is NaN for one channel, where the recipe gives a perfect 0 to anything.
+    """
+    if real.shape[2] == 1:
+        return math.nan
     count = len(real) // DRAWN_SHARE
     one, other = (_correlations(rng.choice(windows, count)) for windows in (real, synthetic))
     return float(np.abs(np.tril(one - other)).sum() / DIVISOR)
@@ -31,8 +36,6 @@ def moments(codes: np.ndarray) -> Moments:
 def frechet_distance(one: Moments, other: Moments) -> float:
     """|m - n|² + trace(A + B - 2 (AB)^½), between the Gaussians (m, A) and (n, B)."""
     (mean, covariance), (other_mean, other_covariance) = one, other
-    if not np.isfinite(other_covariance).all():
-        return math.inf
     variances, axes = np.linalg.eigh(covariance)
     root = axes * np.sqrt(variances.clip(0))
     shared = np.sqrt(np.linalg.eigvalsh(root.T @ other_covariance @ root).clip(0)).sum()
@@ -43,7 +46,7 @@ def frechet_distance(one: Moments, other: Moments) -> float:
 def t_interval(values: list[float]) -> tuple[float, float, float]:
     """The mean, and the ends of its 95% interval, which one value does not have."""
     mean = float(np.mean(values))
-    if len(values) < 2 or not math.isfinite(mean):
+    if len(values) < 2 or math.isnan(mean):
         return mean, math.nan, math.nan
     margin = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
     return mean, max(mean - margin, 0.0), mean + margin

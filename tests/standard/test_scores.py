@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import plain_scores
 import pytest
 
 import gaussgan_lib as gg
 from gaussgan_lib.models.baselines import Copies, Gaussian
 from gaussgan_lib.standard import repeat, statistics, ts2vec
+from gaussgan_lib.standard.windows import scaled_windows
 
 
 @pytest.fixture(autouse=True)
@@ -63,6 +65,56 @@ def test_units_do_not_matter_and_files_are_read(tmp_path):
     )
 
 
+def test_small_values_are_scaled_though_they_lie_between_0_and_1():
+    real, samples = waves(200, 0), waves(200, 1) ** 2
+    small, large = (
+        scaled_windows(unit * real, unit * samples, {})
+        for unit in (np.array([1, 1, 1, 0.001]), 1000)
+    )
+    np.testing.assert_allclose(small, large, atol=1e-6)
+
+
+def test_the_fields_own_sines_are_not_scaled_again():
+    sines = gg.benchmark("sines")
+    assert scaled_windows(sines, sines.test, {})[0].min() == pytest.approx(0.5, abs=0.001)
+
+
+def test_a_wild_real_value_that_hides_its_channel_is_named(caplog):
+    real = waves(200, 0)
+    real[..., 0] = real[..., 0] > 0.799  # nearly always 0, and its range is that of its values
+    scaled_windows(real, real, {})
+    assert not caplog.messages
+    real[7, 0, 2] = 9000
+    scaled_windows(real, real, {})
+    assert "range of ['channel_2']" in caplog.text
+
+
+def test_tables_and_files_of_unclear_axes_score_as_their_arrays_do(tmp_path):
+    def scored(*sets, **options):
+        return gg.standard_scores(*sets, 1, scores="correlational", **options)["score"].item()
+
+    def table(windows):
+        steps = pd.DataFrame(windows.reshape(-1, 4), columns=list("abcd"))
+        return steps.assign(run=np.arange(len(windows)).repeat(6))
+
+    real, samples = waves(50, 0), waves(50, 1) ** 2
+    expected = scored(real, samples)
+    assert scored(table(real), table(samples).iloc[:, ::-1], id="run") == expected
+    files = tmp_path / "real.npy", tmp_path / "fake.npy"
+    for file, windows in zip(files, (real, samples), strict=True):
+        np.save(file, windows.transpose(0, 2, 1))
+    with pytest.raises(gg.InputError, match="axes="):
+        scored(*files)
+    assert scored(*files, axes="sequence,channel,time") == expected
+
+
+def test_windows_too_long_to_encode_are_refused_and_keep_the_other_scores():
+    long = np.random.default_rng(0).random((10, 1001, 2))
+    with pytest.raises(gg.InputError, match="up to 1,000 steps"):
+        gg.standard_scores(long, long)
+    assert gg.standard_scores(long, long, scores="correlational")["score"].item() < 0.01
+
+
 def test_the_cache_changes_no_number_and_outlives_damage(tmp_path, monkeypatch):
     def scored(real, **options):
         repeat._remembered.clear()
@@ -86,9 +138,9 @@ def test_constant_samples_score_badly_and_never_nan(value):
     assert (table["score"] > 2 * table["floor"]).all()
 
 
-def test_one_channel_has_no_predictive_score():
+def test_one_channel_has_no_score_that_needs_two():
     table = gg.standard_scores(waves(20, 0)[..., :1], waves(20, 1)[..., :1], 1)
-    assert table["score"].isna().tolist() == [False, True, False, False]
+    assert table["score"].isna().tolist() == [False, True, False, True]
 
 
 @pytest.mark.parametrize(
