@@ -11,10 +11,12 @@ from ..experiments.results import shipped_table
 from ..experiments.table import read_runs
 from ..reproduction.results import require_columns
 from ..standard import SCORES
+from ..stats.paired import with_hash
 from .generators import counted
 
 PAPERS = Path(__file__).with_name("board_papers.csv")
 NUMBERS = [*SCORES, "distance", "seconds"]
+WORDS = ["profile", "verdict", "settings_key", "key"]
 FLOORS = {f"{name}_floor": name for name in SCORES}
 COLUMNS = ["origin", "runs", *SCORES, "distance", "verdicts", "seconds"]
 
@@ -34,7 +36,8 @@ def leaderboard(*results: str | Path) -> pd.DataFrame:
     """
     ours = leaderboard_runs(shipped_table("leaderboard")).assign(origin="gaussgan")
     yours = [_told_from(ours, leaderboard_runs(one)) for one in results]
-    runs = pd.concat([ours, *yours]).drop_duplicates("key").rename(columns={"location": "data"})
+    runs = pd.concat([ours, *yours], ignore_index=True).drop_duplicates("key")
+    runs = _versions_apart(runs.rename(columns={"location": "data"}))
     floors = runs.groupby("data", as_index=False)[list(FLOORS)].first().rename(columns=FLOORS)
     papers = pd.read_csv(PAPERS, comment="#").assign(origin="papers, second-hand")
     board = pd.concat([floors.assign(model="real data", origin="floor"), _ranked(runs), papers])
@@ -44,7 +47,7 @@ def leaderboard(*results: str | Path) -> pd.DataFrame:
 
 
 def leaderboard_runs(results: str | Path) -> pd.DataFrame:
-    runs = read_runs(results, [*LEADERBOARD.row_labels, "context_fid"])
+    runs = read_runs(results, [*LEADERBOARD.row_labels, "context_fid", *WORDS])
     if runs.empty:
         raise InputError(f"There are no runs of the leaderboard in {results}.")
     require_columns(runs, LEADERBOARD.row_labels, [*NUMBERS, *FLOORS])
@@ -56,6 +59,13 @@ def _told_from(ours: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     names = runs["arm"].mask(runs["arm"].isin(ours["arm"]), runs["arm"] + " (yours)")
     names = names.where(runs["profile"] == "laptop", names + " (" + runs["profile"] + ")")
     return runs.assign(arm=names, origin="yours")
+
+
+def _versions_apart(runs: pd.DataFrame) -> pd.DataFrame:
+    """A user's model gets a line for each state of its code and settings, never their mean."""
+    versions = runs.groupby(["data", "arm"])["settings_key"].transform("nunique")
+    hashed = list(map(with_hash, runs["arm"], runs["settings_key"]))
+    return runs.assign(arm=runs["arm"].mask((versions > 1) & (runs["origin"] == "yours"), hashed))
 
 
 def _ranked(runs: pd.DataFrame) -> pd.DataFrame:

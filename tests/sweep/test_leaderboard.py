@@ -72,6 +72,33 @@ def test_the_scores_see_everything_and_the_verdict_only_a_fit_to_the_training_pa
     assert run.table["verdict"].item() == "copied"
 
 
+def test_a_model_that_brings_the_held_out_part_with_it_ranks_last():
+    data = gg.benchmark("sines")
+
+    class Pretrained(Copies):
+        def fit(self, train, seed):
+            self.train = data.test.values
+
+    gg.runs.leaderboard_run(data, Pretrained, profile="smoke", results="mine")
+    lines = gg.leaderboard("mine").loc["sines"].dropna(subset="verdicts")
+    assert lines[lines["origin"] == "yours"]["verdicts"].item() == "1 copied"
+    assert "yours" in set(lines["origin"][-2:]) and data.set_aside
+
+
+def test_two_versions_of_a_model_get_a_line_each(tmp_path):
+    runs = leaderboard_runs(results.shipped_table("leaderboard"))
+    runs = runs.query("location == 'sines' and arm == 'flow'").assign(arm="mine")
+    for name, distance in [("v1", 30.0), ("v2", 0.9)]:
+        version = runs.assign(key=runs["key"] + name, settings_key=name, distance=distance)
+        version.to_csv(f"{name}.csv", index=False)
+    distances = gg.leaderboard("v1.csv", "v2.csv").loc["sines", "distance"]
+    assert distances[["mine v1", "mine v2"]].tolist() == pytest.approx([30, 0.9])
+    assert gg.leaderboard("v1.csv", "v1.csv").loc[("sines", "mine"), "runs"] == 3
+    runs.drop(columns="verdict").to_csv("cut.csv", index=False)
+    with pytest.raises(gg.InputError, match=r"lacks \['verdict'\]"):
+        gg.leaderboard("cut.csv")
+
+
 def test_a_users_runs_are_not_averaged_with_ours_or_with_other_lengths():
     options = {"profile": "smoke", "results": "mine"}
     for data in ("sines", {"source": "sines", "length": 16}):
