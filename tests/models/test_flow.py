@@ -1,6 +1,7 @@
 """What is particular to the flow model. `test_gans.py` has what it shares with the others."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import xarray as xr
@@ -108,6 +109,13 @@ def test_weather_keeps_its_physics_and_its_clock(weather):
     assert changes[:3].min() > changes.mean() / 3  # though it looks back to before the window
     clock = ["hour_sin", "hour_cos"]
     assert np.allclose((samples.sel(channel=clock) ** 2).sum("channel"), 1)
+
+
+def test_generated_windows_claim_no_dates_since_they_follow_no_season(rng):
+    days = pd.date_range("2021-01-01", periods=800)
+    real = pd.DataFrame({"load": rng.normal(size=800)}, days)
+    options = {"length": 12, "count": 20, "profile": "smoke", "progress": False, "verdict": False}
+    assert "start" not in gg.generate(real, model="flow", **options).coords
 
 
 def test_windows_that_were_each_standardised_stay_so(motion):

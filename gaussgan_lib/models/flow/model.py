@@ -126,12 +126,13 @@ class Flow(NeuralGenerator):
                 blank = some.blank(len(offsets), values.shape[2])
                 seconds = some.starts[:, None] + offsets
                 values[rows] = recording.decode(self._numbers(some), blank, seconds, self.schema)
+        # No starts: a window follows the hour of its start, but not its weekday or its season.
         return Drawn(values, windows.labels)
 
     def _windows(self, count: int, given: Any, rng: np.random.Generator) -> Sequences:
         return self.facts.windows.draw(count, given, rng, by_length=False)
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _numbers(self, windows: Sequences, trial: bool = False) -> np.ndarray:
         scaled = self.net(self._conditions(windows), trial)
         return self.scaler.decode(scaled.movedim(-1, 0).cpu().numpy())
