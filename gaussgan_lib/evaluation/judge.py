@@ -65,6 +65,10 @@ class Judge:
         results = self._test(placed, None, lambda it: pd.DataFrame({"p_adjusted": it.p_values}))
         return any((table["p_adjusted"] < ALPHA).any() for table in results.tables)
 
+    def leak_in(self, samples: Any) -> str:
+        """In words, how much of `samples` repeats the held-out data; empty if none surely does."""
+        return next(iter(self._sure_leaks(self._placed(samples))["description"]), "")
+
     def reference_for(self, samples: Any) -> Reference:
         """The real windows that `samples` would be held against."""
         return self._reference(self._placed(samples))
@@ -118,14 +122,16 @@ class Judge:
 
     def _with_leaks(self, results: Results, samples: Placed) -> Results:
         """Held-out data that the user set aside may stand in for a generator, as a control."""
-        if samples.length < SHORTEST_CHECKED:
-            return results
-        leaks = words.tabled(self._leaks(samples), SHARES["leaks"] * (1 - DATED))
-        leaks = leaks[leaks["p_adjusted"] < ALPHA]
+        leaks = self._sure_leaks(samples)
         if not self.data.set_aside:
             return replace(results, tables=[*results.tables, leaks])
         notes = [f"{text}. {ONLY_A_CONTROL}" for text in leaks["description"][:1]]
         return replace(results, notes=[*results.notes, *notes])
+
+    def _sure_leaks(self, samples: Placed) -> pd.DataFrame:
+        found = self._leaks(samples) if samples.length >= SHORTEST_CHECKED else []
+        leaks = words.tabled(found, SHARES["leaks"] * (1 - DATED))
+        return leaks[leaks["p_adjusted"] < ALPHA]
 
     def _reference(self, samples: Placed) -> Reference:
         """The real windows that start at the samples' times of day, week and year."""

@@ -16,7 +16,7 @@ from ..data.split import Split, split
 from ..errors import InputError
 from ..series import as_sequences, thin
 from .distance import Distance
-from .judge import FEWEST_SAMPLES, Judge
+from .judge import FEWEST_SAMPLES, ONLY_A_CONTROL, Judge
 from .reference import Reference
 from .verdict import Verdict
 
@@ -49,6 +49,8 @@ def compare(data: Any, sets: Mapping[str, Any], **options: Any) -> pd.DataFrame:
     """Rank sets of synthetic data by their distance from the real `data`.
 
     This reads the held-out data, as `evaluate` does. To choose settings or an epoch, use `monitor`.
+    A set that repeats the held-out part is `copied`; if `data` is a `Split`, it is taken for a
+    control, and only named in a warning.
 
     Args:
         data: A `Split`, or anything that `split` takes.
@@ -111,10 +113,14 @@ def _paired(
     real: Any, sets: Mapping[str, Any], options: dict[str, Any]
 ) -> dict[str, tuple[Split, xr.DataArray]]:
     """Each set with the real data as `evaluate` would split it, but at one length for all."""
-    real, paired = reduce(without_synthetic, sets.values(), real), {}
+    real = reduce(without_synthetic, sets.values(), real)
+    paired: dict[str, tuple[Split, xr.DataArray]] = {}
     for name, synthetic in sets.items():
         with _naming(name):
-            paired[name] = pair(real, synthetic, **options)
+            data, series = pair(real, synthetic, **options)
+        # Equal splits are held once, and studied once.
+        same = (earlier for earlier, _ in paired.values() if earlier.train.equals(data.train))
+        paired[name] = next(same, data), series
     # A record can be cut to any length, so windows have the first say.
     wishes = sorted((series.ndim == 2, data.train.shape[1]) for data, series in paired.values())
     if any(length != wishes[0][1] for _, length in wishes):
@@ -128,11 +134,14 @@ def _judged(
     """The verdict on every set, and those sets that have a distance."""
     judge, verdicts, entrants = None, {}, {}
     for name, (data, series) in paired.items():
-        if judge is None or not data.train.equals(judge.data.train):
+        if judge is None or data is not judge.data:
             judge = _able(Judge(data))
         with _naming(name):
             samples = windows_like(series, data)
         verdicts[name] = verdict = judge(samples, series.values)
+        for note in verdict.notes:
+            if ONLY_A_CONTROL in note:  # it lies as near as real data does, and may well come first
+                log.warning(f"{name}: {note}")
         if verdict.estimate and judge.latest:
             entrants[name] = Entrant(verdict.estimate, judge.latest, judge.windows_read(samples))
         else:

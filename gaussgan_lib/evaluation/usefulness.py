@@ -12,14 +12,15 @@ from scipy import special
 from ..data.pairing import pair, windows_like
 from ..data.split import BLOCKS
 from ..errors import InputError, require_choice
-from ..series import step_of
+from ..series import fixed_labels
 from .floor import ALPHA
 from .groups import Real
+from .judge import Judge
 from .learners import Classifier, Examples, Forecaster, ridge
 
-PLACES = {"group", "id", "record", "position", "start"}  # the coordinates that are no labels
 MOST_CLASSES = 50
 FEWEST_GROUPS = 5
+Labels = dict[str, np.ndarray]  # by coordinate
 
 log = logging.getLogger(__name__)
 
@@ -45,13 +46,15 @@ def usefulness(
         A DataFrame with the rows `synthetic`, `real` and `both`. `error` is the forecast's mean
         squared error over that of repeating the last value, averaged over channels. `accuracy` is
         the classifier's. A score that is within its `_margin` of real data's may differ by chance:
-        that is the half-width of the gap's 95% interval over the held-out groups.
+        that is the half-width of the gap's 95% interval over the held-out groups. Samples that
+        repeat the held-out data would teach the answers, so their two rows are NaN.
     """
     data, series = pair(data, synthetic, **options)
     sets = [data.train, data.test, windows_like(series, data)]
     classes = _classes(sets, labels)
     values = [it.values for it in sets]
-    unit = _units(Real(data, step_of(data.train)))
+    judge = Judge(data)
+    unit = _units(judge.real)
     forecaster = Forecaster(values[0])
     train, test, samples = map(forecaster.examples, values)
     errors = {name: forecaster.errors(it, test) for name, it in _guesses(train, test, samples)}
@@ -60,7 +63,11 @@ def usefulness(
         train, test, samples = map(Classifier(values[0], classes[0]).examples, values, classes)
         hits = {name: Classifier.hits(it, test) for name, it in _guesses(train, test, samples)}
         table |= _scores("accuracy", hits, unit[test.window])
-    return pd.DataFrame(table).rename_axis("trained_on")
+    scores = pd.DataFrame(table).rename_axis("trained_on")
+    if leak := judge.leak_in(sets[2]):
+        log.warning(f"{leak}, on which the learners are tested. So only real data has a score.")
+        scores.loc[["synthetic", "both"]] = np.nan
+    return scores
 
 
 def _guesses(train: Examples, test: Examples, samples: Examples) -> list[tuple[str, np.ndarray]]:
@@ -91,32 +98,47 @@ def _classes(
     sets: list[xr.DataArray], labels: str | Sequence[Any] | None
 ) -> list[np.ndarray] | None:
     """The labels of the training, held-out and synthetic sequences."""
-    if labels is None and (labels := _own_label(sets)) is None:
+    train, test, samples = map(fixed_labels, sets)
+    if labels is None and (labels := _own_label(train, test, samples)) is None:
         return None
     if isinstance(labels, str):
-        require_choice("label", labels, _coordinates(sets[0]) & _coordinates(sets[1]))
-        if labels not in _coordinates(sets[2]):
+        require_choice("label", labels, [name for name in train if name in test])
+        if labels not in samples:
             raise InputError(f"The samples have no coordinate {labels!r} along `sequence`.")
-        labels = [it[labels].values for it in sets]
-    classes, counts = [np.asarray(it) for it in labels], [len(it) for it in sets]
+        labels = [it[labels] for it in (train, test, samples)]
+    classes = [np.asarray(it) for it in labels] if np.iterable(labels) else []
+    counts = [len(it) for it in sets]
     if [it.shape for it in classes] != [(count,) for count in counts]:
         raise InputError(
             f"labels= needs three arrays, of {counts} labels: for the training, the held-out and "
             "the synthetic sequences."
         )
-    known = pd.unique(classes[0]).tolist()
-    if not 1 < len(known) <= MOST_CLASSES or any(pd.isna(it).any() for it in classes):
-        raise InputError(f"A classifier needs 2 to {MOST_CLASSES} classes, and no missing label.")
-    if unknown := [it for it in pd.unique(classes[2]).tolist() if it not in known]:
-        raise InputError(f"The samples have the label {unknown[0]!r}; the real ones are {known}.")
+    _require_learnable(*classes)
     return classes
 
 
-def _own_label(sets: list[xr.DataArray]) -> str | None:
-    train, test, samples = sets
-    names = sorted(_coordinates(train) & _coordinates(test) - PLACES)
-    names = [it for it in names if 1 < len(pd.unique(train[it].values)) <= MOST_CLASSES]
-    shared = [it for it in names if it in _coordinates(samples)]
+def _require_learnable(train: np.ndarray, test: np.ndarray, samples: np.ndarray) -> None:
+    known = pd.unique(train).tolist()
+    has_gaps = any(pd.isna(it).any() for it in (train, test, samples))
+    if has_gaps or not 1 < len(known) <= MOST_CLASSES:
+        raise InputError(f"A classifier needs 2 to {MOST_CLASSES} classes, and no missing label.")
+    if unknown := [it for it in pd.unique(samples).tolist() if it not in known]:
+        raise InputError(f"The samples have the label {unknown[0]!r}; the real ones are {known}.")
+    if not _mostly_known(train, test):
+        raise InputError(
+            f"Most held-out sequences have a label that no training one has: they have "
+            f"{pd.unique(test).tolist()[:10]}, and the training ones {known[:10]}."
+        )
+
+
+def _own_label(train: Labels, test: Labels, samples: Labels) -> str | None:
+    names = [
+        name
+        for name in sorted(train.keys() & test.keys())
+        if 1 < len(pd.unique(train[name])) <= MOST_CLASSES
+        and _mostly_known(train[name], test[name])
+    ]
+    shared = [name for name in names if name in samples]
     if len(shared) > 1:
         raise InputError(f"Each of {shared} could be the class. Name one with labels=.")
     if names and not shared:
@@ -124,5 +146,6 @@ def _own_label(sets: list[xr.DataArray]) -> str | None:
     return shared[0] if shared else None
 
 
-def _coordinates(sequences: xr.DataArray) -> set[str]:
-    return {str(name) for name, it in sequences.coords.items() if it.dims == ("sequence",)}
+def _mostly_known(train: np.ndarray, test: np.ndarray) -> bool:
+    """Not so of a subject or a year: the held-out ones are others, which no classifier can name."""
+    return bool(pd.Series(test).isin(train).mean() > 0.5)

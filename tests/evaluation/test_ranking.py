@@ -48,6 +48,17 @@ def test_it_agrees_with_each_report(table, data, noise):
     assert 1 < row["low"] < row["distance"] < row["high"]
 
 
+def test_a_set_that_repeats_the_held_out_part_never_wins_unnoticed(data, noise, caplog):
+    sets = {"leaky": data.test, "wide": 1.3 * noise(4, 200, length=24)}
+    whole = np.concatenate([data.train, data.test])
+    table = gg.compare(whole, sets, groups=np.arange(300) // 30)
+    assert table["verdict"].to_dict() == {"wide": "different", "leaky": "copied"}
+    assert table.index[0] == "wide" and not caplog.messages
+    assert gg.compare(data, sets).index[0] == "leaky"
+    (warning,) = caplog.messages
+    assert warning.startswith("leaky: ") and "repeat held-out data" in warning
+
+
 def test_a_record_and_windows_are_ranked_at_one_length(make):
     real, record, other = (make.load(0.5) for _ in range(3))
     sets = {"record": record, "windows": make.windows(other + 25, 48, 24)}

@@ -55,6 +55,28 @@ def test_samples_of_one_class_or_of_wild_values_are_merely_useless(data):
     assert np.isfinite(table.to_numpy()).all()
 
 
+def test_a_subject_or_a_number_is_not_taken_for_the_class(data):
+    def with_subjects(sequences, first):
+        count = np.arange(len(sequences))
+        return sequences.assign_coords(subject=("sequence", first + count % 8), sequence=count % 9)
+
+    fresh = gaits(2, 100)
+    marked = gg.Split(with_subjects(data.train, 0), with_subjects(data.test, 8))
+    assert gg.usefulness(marked, with_subjects(fresh, 0)).equals(gg.usefulness(data, fresh))
+
+
+def test_samples_that_hold_the_answers_get_no_score(caplog):
+    real, fresh = np.random.default_rng(0).standard_normal((2, 400, 24, 2)).cumsum(axis=2)
+    data = gg.Split(real[:320], real[320:])
+    honest, copies = gg.usefulness(data, fresh), gg.usefulness(data, data.train)
+    assert honest.notna().all(axis=None) and not caplog.messages
+    assert copies.loc["synthetic", "error"] == honest.loc["real", "error"]
+    for samples in (real, real[320:] + 0.001 * fresh[320:]):
+        table = gg.usefulness(data, samples)
+        assert table.dropna(how="all").equals(honest.loc[["real"]])
+    assert caplog.text.count("repeat held-out data") == 2
+
+
 def test_missing_and_wrong_labels_are_named(data, caplog):
     fresh = gaits(2, 20)
     assert "accuracy" not in gg.usefulness(data, fresh.values)
@@ -63,6 +85,8 @@ def test_missing_and_wrong_labels_are_named(data, caplog):
         (fresh.values, "activity", "samples have no coordinate"),
         (fresh, "activty", "Did you mean 'activity'"),
         (fresh, fresh["activity"].values, "three arrays"),
+        (fresh, 5, "three arrays"),
+        (fresh, ([0, 1] * 150, ["0", "1"] * 100, [0, 1] * 10), "Most held-out sequences"),
         (fresh.assign_coords(activity=("sequence", ["Run"] * 20)), None, "the label 'Run'"),
     ]:
         with pytest.raises(gg.InputError, match=message):
