@@ -1,7 +1,6 @@
 """The manual's tables of results, from the committed sweeps and benchmark figures."""
 
 from functools import cache
-from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +12,6 @@ from gaussgan_lib.reproduction.claims.gaussian_gans import passes
 from gaussgan_lib.reproduction.results import PAPER_ARMS, checked, final_rows
 from gaussgan_lib.reproduction.table import p_value
 from gaussgan_lib.stats.paired import contrasts
-from gaussgan_lib.sweep.plan import read_plan
 from gaussgan_lib.tables.board import as_text, leaderboard_runs
 
 ROOT = Path(__file__).parents[1]
@@ -187,33 +185,6 @@ def leaderboard(data: str) -> str:
 
 def _board_runs() -> pd.DataFrame:
     return leaderboard_runs(ROOT / "papermill_runs" / "results" / "leaderboard.csv")
-
-
-def leaderboard_runs_done() -> str:
-    done, planned = (
-        len(_board_runs()),
-        len(read_plan(ROOT / "papermill_runs/leaderboard.yml").points),
-    )
-    if done == planned:
-        return f"The table holds all {planned} runs of the plan."
-    return (
-        f"The table holds {done} of the plan's {planned} runs: see the column Runs. "
-        "A sweep of the whole plan also does the missing ones."
-    )
-
-
-def flow_on_the_board() -> str:
-    board, rows = gg.leaderboard(), {}
-    flow = _board_runs().query("arm == 'flow'").set_index("location")
-    for data, score in product(flow.index.unique(), ("discriminative", "context_fid")):
-        others = board.loc[data, score].map("{:.3f}".format)
-        rows[f"`{data}`", _heading(score)] = {
-            "`flow`, over its seeds": span(flow.loc[[data], score], ".3f"),
-            "Real data": others["real data"],
-            "Diffusion-TS": others["Diffusion-TS (published)"],
-            "FlowTS": others["FlowTS (published)"],
-        }
-    return markdown(pd.DataFrame(rows).T.rename_axis(["Data", "Score"]))
 
 
 def _heading(column: str) -> str:

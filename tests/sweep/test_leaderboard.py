@@ -118,13 +118,12 @@ def test_models_are_ranked_by_distance_and_copies_come_last():
         assert lines["distance"][~copied].is_monotonic_increasing
 
 
-def test_the_committed_table_holds_only_the_plans_runs_and_each_of_its_models():
+def test_the_committed_table_holds_the_plans_runs():
     plan = read_plan(results.shipped_runs() / "leaderboard.yml")
     wanted = {(point["data"], as_text(point["model"]), point["seed"]) for point in plan.points}
     runs = leaderboard_runs(plan.published)
     done = set(zip(runs["location"], runs["arm"], runs["seed"], strict=True))
-    assert done <= wanted
-    assert set(runs["arm"]) == {model for _, model, _ in wanted}
+    assert done == wanted
     assert set(runs["profile"]) == {plan.parameters["profile"]}
 
 
