@@ -7,6 +7,7 @@ import torch
 import xarray as xr
 
 import gaussgan_lib as gg
+from gaussgan_lib.models.flow import matching
 from gaussgan_lib.models.flow.config import PROFILES, SHAPE_UPDATES, Sizes
 from gaussgan_lib.models.flow.rhythm import echoes, is_rhythmic, periods_of
 from gaussgan_lib.models.flow.whitening import Whitening
@@ -65,6 +66,13 @@ def test_training_finds_two_modes_that_the_gaussian_blurs(rng):
         return np.array([np.mean(np.abs(level) < 2), np.mean(np.abs(rise) < 1)])
 
     assert (between_modes(fit(train, **SHORT)) < between_modes(fit(train, epochs=0)) / 2).all()
+
+
+def test_a_draw_in_parts_is_the_whole_one(rng, monkeypatch):
+    model = fit(named(a=walks(rng) ** 3), mixed_precision=False)
+    whole = model.sample(150)
+    monkeypatch.setattr(matching, "TOKENS_AT_ONCE", 1)
+    np.testing.assert_allclose(model.sample(150), whole, atol=1e-4 * whole.std().item())
 
 
 def test_samples_keep_the_rules_of_the_record(rng):

@@ -12,6 +12,8 @@ from .whitening import Whitening
 FASTEST = 4.0  # the RMS of a velocity; that of true paths is about 1
 WAVES = 6
 TIME_INPUTS = 2 * WAVES
+TOKENS_AT_ONCE = 4096  # in a draw; larger tensors come from the system afresh at every layer
+ROUND_COUNT = 64  # examples; parts of whole vector registers are rounded as one batch would be
 
 
 class Transport(nn.Module):
@@ -65,8 +67,7 @@ class Transport(nn.Module):
         noise = self.whitening.balanced_noise if trial else self.whitening.noise
         codes, stride, earlier = noise(conditions.shape[1]), math.pi / 2 / len(self.shifts), None
         for step, (shift, scale) in enumerate(zip(self.shifts, self.scales, strict=True)):
-            angle = conditions.new_full(conditions.shape[1:], step * stride)
-            velocity = self.guidance * self.velocity(codes, angle, conditions)
+            velocity = self.guidance * self._velocity_in_parts(codes, step * stride, conditions)
             # A rare stray must not run away: it would also spoil the corrections for all others.
             velocity *= (FASTEST * velocity.square().mean(dim=(0, 1)).rsqrt()).clamp(max=1)
             codes += stride * (velocity if earlier is None else 1.5 * velocity - 0.5 * earlier)
@@ -77,3 +78,11 @@ class Transport(nn.Module):
                 shift.copy_(-scale * mean)
             codes = shift + scale * codes
         return codes
+
+    def _velocity_in_parts(self, codes: Tensor, angle: float, conditions: Tensor) -> Tensor:
+        size = max(TOKENS_AT_ONCE // self.network.tokens // ROUND_COUNT, 1) * ROUND_COUNT
+        parts = []
+        for some, theirs in zip(codes.split(size, 2), conditions.split(size, 1), strict=True):
+            angles = theirs.new_full(theirs.shape[1:], angle)
+            parts.append(self.velocity(some.contiguous(), angles, theirs))
+        return torch.cat(parts, dim=2)

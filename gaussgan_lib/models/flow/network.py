@@ -78,6 +78,7 @@ class Network(nn.Module):
         super().__init__()
         length, self.channels = shape
         self.patch, tokens, size = patch, math.ceil(length / patch), patch * self.channels
+        self.tokens = tokens
         self.context = nn.Sequential(Dense(conditions, context), nn.SiLU())
         self.views, self.start = Dense(views * size, width), Dense(context, width)
         self.places = nn.Parameter(torch.zeros(width, tokens, 1))
