@@ -65,5 +65,5 @@ def _warn_of_outliers(real: xr.DataArray) -> None:
     if names := [name for name, it in zip(channels_of(real), squeezed, strict=True) if it]:
         log.warning(
             f"A few far values set the range of {names}, and the rest fill under "
-            f"{LEAST_BULK:.0%} of it. The scores scale by the range, so they will miss faults there."
+            f"{LEAST_BULK:.0%} of it. The scores scale by the range, so they miss faults there."
         )
