@@ -52,13 +52,16 @@ def fit_forecast(
     scored: np.ndarray,
     first: np.ndarray,
     later: np.ndarray,
+    longest_mean: float,
 ) -> Forecast:
     """`first` and `later` mark the rows for each stage, and `scored` the (row, column) values."""
     columns, changes = len(rules.anchor), np.diff(anomalies, axis=0, prepend=anomalies[:1])
     targets = targets_of(rules, anomalies)
-    # A mean too slow for the record would be fitted to its trend, and then feed on itself.
+    # A mean too slow for the record would be fitted to its trend, and then feed on itself. One
+    # that gaps keep resetting is never seen at the size that it has in a long run.
+    slowest = min(later.sum() / FEWEST_SPANS, longest_mean)
     for place, steps in enumerate(MEAN_STEPS, 1):
-        predictors[:, place * columns : (place + 1) * columns] *= later.sum() > FEWEST_SPANS * steps
+        predictors[:, place * columns : (place + 1) * columns] *= steps < slowest
     # Each column's ridge is as strong as it is rough, and fades fast as rows outnumber
     # predictors: even a slight pull towards zero makes long runs too tame.
     roughness = changes[later].var(axis=0) / targets[later].var(axis=0).clip(1e-12)

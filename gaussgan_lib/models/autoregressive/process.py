@@ -46,8 +46,16 @@ class Process:
         trace, scored = traced("anomalies", "predictors"), process.scored(rows, values)
         first = rows.age == 0 if clock.episodic else np.ones(len(values), bool)
         later = rows.age >= (1 if clock.episodic else max(min(lags[-1], np.median(rows.age)), 1))
+        longest_mean = np.inf if clock.episodic else np.median(rows.age)
         forecast = fit_forecast(
-            rules, lags, trace.predictors, trace.anomalies, scored[:, rules.owner], first, later
+            rules,
+            lags,
+            trace.predictors,
+            trace.anomalies,
+            scored[:, rules.owner],
+            first,
+            later,
+            longest_mean,
         )
         return replace(process, forecast=forecast)
 

@@ -14,6 +14,7 @@ from ...errors import InputError, require_choice
 from ...series import channels_of, fixed_labels, seconds_of
 from .stretches import Stretches, hour_circle
 
+LONGEST_BRIDGED = 6  # steps
 MOST_CLASSES = 30  # of a label; one with more is drawn too, but steers only if it is a number
 NEAREST = 0.1  # the share of sequences that stand in for a number which none has
 
@@ -140,12 +141,17 @@ def _of_windows(train: xr.DataArray) -> tuple[Stretches, np.ndarray, bool]:
 
 
 def _of_record(record: xr.DataArray) -> tuple[Stretches, np.ndarray]:
+    """A short gap becomes missing values: a chain that began anew there would lose its memory."""
     record = on_grid(record)
     record = record[~np.isnan(record.values).all(axis=1)]
-    position, seconds = record["position"].values, seconds_of(record)
+    seen, seconds = record["position"].values, seconds_of(record)
+    missing = np.diff(seen, append=seen[-1] + 1) - 1
+    row = np.arange(len(seen)).repeat(1 + missing * (missing <= LONGEST_BRIDGED))
+    since = ages(np.diff(row, prepend=-1) > 0)
+    position, values = seen[row] + since, np.where(since[:, None], np.nan, record.values[row])
     age = ages(np.diff(position, prepend=position[0]) != 1)
-    seconds = position.astype(float) if seconds is None else seconds
-    return Stretches(record.values[None], seconds[None], age[None]), np.zeros(len(age), int)
+    seconds = position.astype(float) if seconds is None else np.interp(position, seen, seconds)
+    return Stretches(values[None], seconds[None], age[None]), np.zeros(len(age), int)
 
 
 def _of_sequences(sequences: xr.DataArray) -> tuple[Stretches, np.ndarray]:

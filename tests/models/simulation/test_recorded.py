@@ -206,3 +206,10 @@ def test_a_trend_under_noise_goes_on(rng, trend):
     table = pd.DataFrame({"sales": sales}, pd.date_range("2010", periods=2000, name="time"))
     later = generated(table)
     assert later.values[900:1100].mean() == pytest.approx(trend(3000), rel=0.3)
+
+
+def test_dropped_rows_cost_no_memory(rng):
+    """Chains that ended at every gap would be too short to learn a slow level from."""
+    table = pd.DataFrame({"x": wander(rng, 6000, 0.995) + wander(rng, 6000, 0.8) / 2}, hours(6000))
+    whole, gappy = (generated(it).values.std() for it in (table, table[rng.random(6000) > 1 / 30]))
+    assert gappy == pytest.approx(whole, rel=0.2)
