@@ -28,7 +28,10 @@ class Levels:
 
     @classmethod
     def fit(cls, recorded: np.ndarray) -> Self:
-        values, counts = _merged(*np.unique(recorded, return_counts=True), SAME * recorded.std())
+        values, counts = np.unique(recorded, return_counts=True)
+        # One huge value would inflate the SD until all the others counted as one level.
+        spread = min(recorded.std(), np.ptp(np.quantile(values, [0.05, 0.95])))
+        values, counts = _merged(values, counts, SAME * spread)
         repeats = len(values) <= len(recorded) / 8
         if len(values) < 2 or not (repeats or (recorded % 1 == 0).all()):
             return cls(np.empty(0), np.empty(0))

@@ -213,3 +213,10 @@ def test_dropped_rows_cost_no_memory(rng):
     table = pd.DataFrame({"x": wander(rng, 6000, 0.995) + wander(rng, 6000, 0.8) / 2}, hours(6000))
     whole, gappy = (generated(it).values.std() for it in (table, table[rng.random(6000) > 1 / 30]))
     assert gappy == pytest.approx(whole, rel=0.2)
+
+
+def test_one_huge_value_does_not_merge_the_others(rng):
+    level = wander(rng, 3000, 0.8).round(2)
+    level[500] = 1e6
+    drawn = generated(pd.DataFrame({"x": level}, hours(3000)), model="seasonal_gaussian")
+    assert np.quantile(drawn, [0.16, 0.84]) == pytest.approx([-1, 1], abs=0.3)
