@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ..data.split import Split
 from ..series import source_of, thin
-from ..stats.normality import CODES, diagnose
+from ..stats.normality import CODES, FEWEST_CODES, diagnose
 from .codes import chi_square_qq, heatmap
 from .overlays import pca
 from .sets import Sets
@@ -44,6 +44,11 @@ def gaussian_check(
     return figure
 
 
+def code_count(data: Split) -> int:
+    """How many codes of each set to score: S falls as they are added, so all get as many."""
+    return max(min(CODES, len(data.train), len(data.test)), FEWEST_CODES)
+
+
 def over_noise(codes: Any, label: str) -> Sets:
     """The codes, after as much true Gaussian noise, for `pca`."""
     # The second number keeps this stream apart from any that a reader seeds.
@@ -58,7 +63,7 @@ def encoder_epochs(encoder: Any, data: Split, epochs: Sequence[int] | None = Non
         encoder: A Gaussian GAN fitted on `data.train`.
         epochs: Some of `encoder.saved_epochs`; by default untrained, part-way and at the best S.
     """
-    real, best = thin(data.train, CODES), encoder.best_epoch
+    real, best = thin(data.train, code_count(data)), encoder.best_epoch
     epochs = epochs or _three_up_to(best, encoder.saved_epochs)
     models = {f"epoch {epoch}": encoder if epoch == best else encoder.at(epoch) for epoch in epochs}
     return gaussian_check({name: at.transform(real) for name, at in models.items()}, label="real")
@@ -70,7 +75,7 @@ def held_out_check(encoder: Any, data: Split) -> Figure:
     Args:
         encoder: A Gaussian GAN fitted on `data.train`. The PCA is of the series, not its codes.
     """
-    codes = encoder.transform(thin(data.test, CODES))
+    codes = encoder.transform(thin(data.test, code_count(data)))
     sets = {"real": data.train, "held-out": data.test}
     return gaussian_check({"held-out": codes}, {"held-out": sets})
 
@@ -86,11 +91,13 @@ def generator_epochs(
         epochs: Some of `generator.saved_epochs`; by default untrained, part-way and finished.
     """
     epochs = epochs or _three_up_to(generator.saved_epochs[-1], generator.saved_epochs)
-    samples = {f"epoch {epoch}": generator.at(epoch).sample(CODES, seed=1) for epoch in epochs}
+    count = code_count(data)
+    samples = {f"epoch {epoch}": generator.at(epoch).sample(count, seed=1) for epoch in epochs}
     return gaussian_check(
         {name: encoder.transform(fake) for name, fake in samples.items()},
         {name: {"real": data.train, "synthetic": fake} for name, fake in samples.items()},
         label="synthetic",
+        source=f"{data.source}, and {source_of(next(iter(samples.values())))}",
     )
 
 

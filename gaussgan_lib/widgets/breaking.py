@@ -10,7 +10,7 @@ import xarray as xr
 from .. import plots
 from ..data.split import Split, require_split
 from ..evaluation.defects import DEFECTS, spoil
-from ..evaluation.judge import Judge
+from ..evaluation.judge import ONLY_A_CONTROL, Judge
 from ..evaluation.verdict import Verdict
 from ..metrics.scores import Scorer
 from ..plots.theme import literal, new_figure
@@ -64,8 +64,8 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         changed = (fake.values != intact.values).any(axis=(1, 2))
         window = [changed.argmax()]
         plots.series({"held-out": intact[window], LABEL: fake[window]}, shown, ax=axes["s"])
-        where = channel or "every channel"
-        title = f"One window, before and after {defect.replace('_', ' ')} in {where} ({strength:g})"
+        applied = f"strength {strength:g}, in {channel or 'every channel'}"
+        title = f"One window, before and after {defect.replace('_', ' ')} ({applied})"
         axes["s"].title.set_text(literal(title))
         plots.pca({"real": real, LABEL: fake}, shown, ax=axes["p"])
         plots.heatmap(diagnostics, ax=axes["h"])
@@ -73,9 +73,9 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
         scores = scorer(fake, shown)
         scores.update({name: float(diagnostics[name]) for name in ("S", "S2")})
         plots.floor_ratios({name: scores[name] for name in SCORES} | floors(shown), ax=axes["r"])
-        axes["r"].title.set_text(literal(f"Scores; the last three are of {scores.channel}"))
+        axes["r"].title.set_text(literal(f"Scores; SDs and steps are of {scores.channel}"))
         axes["r"].set_xlabel("multiple of the unbroken data's score")
-        return f"{DEFECTS[defect].description}. Here: strength {strength:g}, in {where}."
+        return f"{DEFECTS[defect].description}. Here: {applied}."
 
     studied = cache(lambda: Judge(data))  # most readers never press the button
 
@@ -102,7 +102,9 @@ def break_the_data(data: Split, encoder: Any) -> Panel:
 
 
 def _summary(verdict: Verdict) -> str:
-    lines = [*verdict.faults["description"].iloc[:FINDINGS], *verdict.notes]
+    # That the samples are held-out windows is no news here.
+    notes = [note for note in verdict.notes if ONLY_A_CONTROL not in note]
+    lines = [*verdict.faults["description"].iloc[:FINDINGS], *notes]
     items = "".join(f"<li>{escape(line)}</li>" for line in lines)
     heading = f"<b>Verdict: {escape(verdict.headline)}</b>"
     return f'<div style="line-height: 1.5">{heading}<ul style="margin: 0">{items}</ul></div>'

@@ -10,11 +10,11 @@ import xarray as xr
 from .. import plots
 from ..data.split import Split, require_split
 from ..evaluation.defects import spoil
-from ..plots.first_paper import over_noise
+from ..plots.first_paper import code_count, over_noise
 from ..plots.sets import Sets
 from ..plots.theme import new_figure
 from ..series import thin
-from ..stats.normality import CODES, SCORES, diagnose
+from ..stats.normality import SCORES, diagnose
 from .base import TWO_ROWS, Panel, choice
 
 PLAY_MILLISECONDS = 800
@@ -41,8 +41,7 @@ def training_replay(data: Split, encoder: Any, generator: Any = None) -> Panel:
         generator: A TTS-GAN. Each saved epoch's samples are encoded by the finished `encoder`.
     """
     require_split(data)
-    # S falls as codes are added, so every film scores the same number of them.
-    count = min(CODES, len(data.train), len(data.test))
+    count = code_count(data)
     real = thin(data.train, count)
     inputs = {
         "training data": ("real", real),

@@ -73,7 +73,7 @@ def test_the_verdict_is_about_the_controls_as_they_stand(motion, encoder):
     button, verdict = panel.children[0].children[-1], panel.children[1]
     panel.controls["defect"].value = "copies"
     button.click()
-    assert "Verdict: copied" in verdict.value
+    assert "Verdict: copied" in verdict.value and "a control" not in verdict.value
     panel.controls["strength"].value = 0
     assert verdict.value == ""
 
@@ -95,6 +95,24 @@ def test_the_first_papers_figures_have_a_row_for_each_epoch(small, encoder, gene
     assert rows(gg.plots.held_out_check(encoder, small)) == ["held-out"]
     replayed = rows(gg.plots.generator_epochs(generator, encoder, small))
     assert replayed[::2] == ["epoch 0", f"epoch {generator.saved_epochs[-1]}"]
+
+
+def test_the_figures_and_the_replay_score_the_same_codes(small, encoder, generator):
+    panel = gg.widgets.training_replay(small, encoder, generator)
+    training, *_, tts_gan = panel.controls["watch"].options
+    figures = {
+        training: gg.plots.encoder_epochs(encoder, small, epochs=[0]),
+        tts_gan: gg.plots.generator_epochs(generator, encoder, small, epochs=[0]),
+    }
+    for film, figure in figures.items():
+        s = figure.axes[0].get_ylabel().split("\n")[1].split(",")[0]
+        assert f": {s}," in draw(panel, watch=film, step=0)
+
+
+def test_a_generator_of_other_data_is_credited_beside_the_data(small, encoder, generator):
+    other = gg.Split(*(x.assign_attrs(source="other people") for x in (small.train, small.test)))
+    credit = gg.plots.generator_epochs(generator, encoder, other, epochs=[0]).get_supxlabel()
+    assert "other people" in credit and small.source in credit
 
 
 def test_calibration_brings_noise_to_the_ks_floor_and_leaves_its_dependence(weather):
