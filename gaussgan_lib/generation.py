@@ -169,7 +169,7 @@ def _dated(
     """Each window gets the start of the real one for whose season, day and hour it was drawn."""
     real = np.sort(train["start"].values)
     # Models take equal steps, which calendar months are not.
-    nearest = np.searchsorted(to_seconds(real), seconds - step / 2)
+    nearest = np.searchsorted(to_seconds(real, step), seconds - step / 2)
     return samples.assign_coords(start=("sequence", real[nearest.clip(max=len(real) - 1)]))
 
 

@@ -17,6 +17,7 @@ import xarray as xr
 from .columns import Columns
 from .errors import InputError
 from .units import require_same_units
+from .working_days import WORKING_DAY, gathered, spread
 
 DIMS = ("sequence", "time", "channel")
 EPOCH = np.datetime64("1970-01-01", "us")
@@ -68,9 +69,9 @@ def step_of(series: xr.DataArray) -> float | None:
 def seconds_of(series: xr.DataArray) -> np.ndarray | None:
     """The time of each step since 1970, as (time,) or (sequence, time); None if undated."""
     if "time" in series.coords and series["time"].dtype.kind == "M":
-        return to_seconds(series["time"].values)
+        return to_seconds(series["time"].values, step_of(series))
     if has_starts(series) and (step := step_of(series)):
-        starts = to_seconds(restarted(series)["start"].values)
+        starts = to_seconds(restarted(series)["start"].values, step)
         return starts[:, None] + np.arange(series.sizes["time"]) * step
     return None
 
@@ -89,11 +90,15 @@ def fixed_labels(sequences: xr.DataArray) -> dict[str, np.ndarray]:
     return {name: it.astype(str) if it.dtype.kind == "O" else it for name, it in labels.items()}
 
 
-def to_seconds(time: np.ndarray) -> np.ndarray:
-    return (time.astype("datetime64[us]") - EPOCH) / np.timedelta64(1, "s")
+def to_seconds(time: np.ndarray, step: float | None = None) -> np.ndarray:
+    """Seconds since 1970. Given their `step`, working days come out evenly spaced."""
+    seconds = (time.astype("datetime64[us]") - EPOCH) / np.timedelta64(1, "s")
+    return spread(seconds) if step == WORKING_DAY else seconds
 
 
-def to_time(seconds: np.ndarray) -> np.ndarray:
+def to_time(seconds: np.ndarray, step: float | None = None) -> np.ndarray:
+    """The inverse of `to_seconds`."""
+    seconds = gathered(seconds) if step == WORKING_DAY else seconds
     return EPOCH + np.round(seconds * 1e6).astype("timedelta64[us]")
 
 
@@ -110,10 +115,11 @@ def restarted(sequences: xr.DataArray) -> xr.DataArray:
     skipped = sequences["elapsed"].values.min(axis=-1)
     if not skipped.any():
         return sequences
+    step = step_of(sequences)
     if has_starts(sequences):
-        later = sequences["start"].values + (to_time(skipped) - EPOCH)
+        later = to_time(to_seconds(sequences["start"].values, step) + skipped, step)
         sequences = sequences.assign_coords(start=("sequence", later))
-    return with_step(sequences, step_of(sequences))
+    return with_step(sequences, step)
 
 
 def to_numpy(values: Any, what: str = "data") -> np.ndarray:

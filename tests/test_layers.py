@@ -12,7 +12,7 @@ import gaussgan_lib as gg
 from gaussgan_lib.source_code import imports_of
 
 LAYERS = [
-    "series variables columns units physics papers errors files settings source_code",
+    "series variables columns units physics papers errors files settings source_code working_days",
     "data stats",
     "metrics postprocess nn",
     "models evaluation",

@@ -32,6 +32,7 @@ class Layout:
     # By header: a strftime format, a key of NUMERIC_DATES or CALENDAR, "native" or "number".
     time: dict[str, str] = field(default_factory=dict)
     timezone: str | None = None  # None where the stamps are kept as they were written
+    keeps_clock: bool = False  # whether the stamps are days on that zone's clock, and not UTC
     ends_step: bool = False  # whether local stamps end their step, which shows when clocks change
     calendar: str | None = None  # a climate model's; see `model_calendars`
     point: list[float] | None = None  # latitude and longitude
@@ -52,9 +53,11 @@ class Layout:
         return headers[0] if len(headers) == 1 else None
 
     def local(self, time: pd.Series) -> pd.Series:
-        """UTC stamps on the file's own clock."""
+        """A record's stamps on the file's own clock."""
         if not self.timezone:
             return time
+        if self.keeps_clock:
+            return time.dt.tz_localize(self.timezone, ambiguous=True, nonexistent="shift_forward")
         if self.ends_step:
             before = (time - INSTANT).dt.tz_localize("UTC").dt.tz_convert(self.timezone)
             return before.dt.tz_localize(None) + INSTANT
@@ -74,8 +77,9 @@ class Layout:
 
 
 def zone_of(series: xr.DataArray) -> str | None:
-    """The time zone of the file, such as "Europe/Oslo" or "UTC+01:00"."""
-    return Layout.of(series).timezone
+    """The file's zone, such as "Europe/Oslo" or "UTC+01:00"; None if the stamps keep its clock."""
+    layout = Layout.of(series)
+    return None if layout.keeps_clock else layout.timezone
 
 
 def calendar_of(series: xr.DataArray) -> str | None:

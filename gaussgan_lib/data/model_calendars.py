@@ -8,6 +8,8 @@ A model's own *clock* counts the seconds since 1970 in its calendar.
 import cftime
 import numpy as np
 
+from ..physics import DAY
+
 COMMON_YEAR = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 MONTH_LENGTHS = {
     **dict.fromkeys(("noleap", "365_day"), COMMON_YEAR),
@@ -15,7 +17,7 @@ MONTH_LENGTHS = {
     "360_day": (30,) * 12,
 }
 CLOCK_UNITS = "seconds since 1970-01-01"
-DAY, SECOND = 86_400, np.timedelta64(1, "s")
+SECOND = np.timedelta64(1, "s")
 
 
 def from_cftime(dates: list[cftime.datetime]) -> np.ndarray:

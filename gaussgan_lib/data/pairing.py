@@ -11,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..physics import HOUR, TENDENCY_SPAN
+from ..physics import DAY, HOUR, TENDENCY_SPAN
 from ..series import (
     Schema,
     as_sequences,
@@ -21,13 +21,14 @@ from ..series import (
     step_of,
     units_by_channel,
 )
+from ..working_days import WORKING_DAY
 from .conversion import say_left_out
 from .layout import Layout, zone_of
 from .read import read
 from .read.files import find_files, is_files
 from .read.options import plain
 from .split import Split, is_read, split
-from .steps import DAY, on_grid
+from .steps import on_grid
 from .weather_columns import differ_in_form, eleven_channels, extra_units, in_form_of
 from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
 
@@ -138,7 +139,7 @@ def _own_length(series: xr.DataArray, real: xr.DataArray) -> int | None:
     if not length or length > real.sizes["time"] or series.shape[1:] == real.shape[:0:-1]:
         return None
     step = step_of(series) or 0
-    is_long = length > LONGEST_WHOLE or (step <= DAY and length * step > LONGEST_DATED)
+    is_long = length > LONGEST_WHOLE or (step <= WORKING_DAY and length * step > LONGEST_DATED)
     return None if is_long and seconds_of(series) is not None else length
 
 

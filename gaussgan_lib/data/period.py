@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
+from ..series import to_seconds
 from .layout import zone_of
 from .limits import require_size
 from .steps import later
@@ -20,14 +21,15 @@ def period(real: xr.DataArray, step: float, start: Any, end: Any) -> np.ndarray:
     zone = zone_of(real)
     if real.ndim == 2:
         origin = real["time"].values[-1]
-        count = round((origin - real["time"].values[0]) / pd.Timedelta(seconds=step)) + 1
+        count = round(np.ptp(to_seconds(real["time"].values, step)) / step) + 1
     else:
         origin, count = real["start"].values.max(), real.sizes["time"]
     origin = origin.astype("datetime64[us]")
 
     def steps_to(moment: np.datetime64) -> int:
         """From `origin` to the first stamp at or after `moment`."""
-        near = round((moment - origin) / np.timedelta64(1, "s") / step) + np.arange(-1, 3)
+        begins, ends = to_seconds(np.array([origin, moment]), step)
+        near = round((ends - begins) / step) + np.arange(-1, 3)
         return int(near[later(origin, near, step) >= moment][0])
 
     first = steps_to(_moment(str(start), "--start", zone, "start_time")) if start else 1

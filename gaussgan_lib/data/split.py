@@ -8,11 +8,12 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
+from ..physics import DAY
 from ..series import DIMS, Schema, as_sequences, restarted, source_of, step_of
 from .layout import calendar_of
 from .overlap import overlaps
 from .read import read
-from .steps import DAY, is_dated, later, on_grid, sparse_channels
+from .steps import is_dated, later, on_grid, sparse_channels
 from .stitching import time_order
 from .windows import choose_window, cut, cut_each
 
@@ -251,7 +252,7 @@ def _by_group(sequences: xr.DataArray, length: int, stride: int) -> list[xr.Data
 def _why_empty(series: xr.DataArray, part: xr.DataArray, name: str, stride: int) -> str:
     length = part.sizes["time"]
     if dropped := part.attrs["dropped"]:
-        advice = "consecutive=True (--consecutive), if the gaps are weekends or the like"
+        advice = "consecutive=True (--consecutive), if the gaps are holidays, nights or the like"
         if sparse := sparse_channels(series):
             advice = f"leave out {sparse} with columns= (--columns)"
         return (

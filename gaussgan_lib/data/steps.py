@@ -5,9 +5,11 @@ import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
-from ..series import JITTER, channels_of, with_step
+from ..physics import DAY
+from ..series import JITTER, channels_of, to_seconds, to_time, with_step
+from ..working_days import WORKING_DAY, working_days_between
 from .layout import calendar_of
-from .model_calendars import DAY, from_clock, model_clock, to_clock
+from .model_calendars import from_clock, model_clock, to_clock
 
 MONTH = 30.436875 * DAY  # the `step_seconds` of monthly data
 
@@ -22,7 +24,8 @@ def count_steps(
     """The steps from each stamp to the next (over 1 at a gap), and the step, in seconds if dated.
 
     `joins` marks the pairs of stamps that belong to different sequences, which count for nothing.
-    The days that a climate model's `calendar` lacks are no gaps.
+    The days that a climate model's `calendar` lacks are no gaps, nor are the weekends of a record
+    of working days.
     """
     spans = np.diff(time)
     within = np.ones(len(spans), bool) if joins is None else ~joins
@@ -32,6 +35,8 @@ def count_steps(
         spans = spans / np.timedelta64(1, "s")
     if time.dtype.kind == "M" and spans[within].min() >= 28 * DAY and _is_monthly(time):
         spans = np.diff(time.astype("datetime64[M]")).astype(int) * MONTH
+    elif (working_days := working_days_between(time, within)) is not None:
+        spans = working_days * WORKING_DAY
     elif (clock := model_clock(time, calendar)) is not None:
         spans = np.diff(clock)
     step = _typical(spans[within])
@@ -93,6 +98,8 @@ def later(
     start: np.ndarray, steps: np.ndarray, step_seconds: float, calendar: str | None = None
 ) -> np.ndarray:
     """The stamps that lie `steps` after `start`. Months keep their day, or their last one."""
+    if step_seconds == WORKING_DAY:
+        return to_time(to_seconds(start, WORKING_DAY) + steps * WORKING_DAY, WORKING_DAY)
     months = step_seconds / MONTH
     if months < 1 or abs(months - round(months)) > 1e-9:
         if calendar:

@@ -9,11 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import InputError, require_whole
 from ..series import channels_of, fixed_labels, labelled, restarted, step_of, units_of, with_step
+from ..working_days import WORKING_DAY
 from .layout import calendar_of
 from .limits import require_size
 from .steps import is_dated, later, on_grid, steps_a_day, steps_since_midnight
 
 USUAL_LENGTHS = (120, 48, 24, 12)
+BETWEEN_HOLIDAYS = 15  # working days; longer windows would leave out the whole of winter
 FEWEST_APART = 40  # windows that share no step; with fewer, no verdict can be reached
 LONGEST_WHOLE = 512  # sequences in a table up to this length are taken as windows already
 FEWEST_WHOLE = 10
@@ -134,7 +136,8 @@ def whole_length(series: xr.DataArray) -> int | None:
 
 def choose_window(series: xr.DataArray, length: Any, stride: Any) -> tuple[int, int]:
     """Check a length and a stride, or choose them from the time step and the amount of data."""
-    day = steps_a_day(step_of(series))
+    step = step_of(series)
+    day = 1 if step == WORKING_DAY else steps_a_day(step)
     if length is None:
         length = whole_length(series) or _usual_length(series, day)
     require_count("length", length)
@@ -147,7 +150,9 @@ def choose_window(series: xr.DataArray, length: Any, stride: Any) -> tuple[int, 
 def _usual_length(series: xr.DataArray, day: int | None) -> int:
     """A week, else a day, else less: the longest that leaves enough windows."""
     lengths = list(USUAL_LENGTHS)
-    if day:
+    if step_of(series) == WORKING_DAY:
+        lengths = [BETWEEN_HOLIDAYS, lengths[-1]]
+    elif day:
         week = 28 if day == 1 else 7 * day
         calendar = [week] if day < 12 else [week, day] if day <= 24 else [day]
         lengths = calendar + [length for length in lengths if length < calendar[-1]]

@@ -12,7 +12,7 @@ from scipy import fft, ndimage
 
 from ..data.steps import DAY, MONTH
 from ..physics import WEEK
-from ..series import thin
+from ..series import thin, to_seconds
 from .dated.days import month_of
 from .groups import Grouped, Real
 from .placement import Placed, staggered
@@ -40,7 +40,7 @@ class Cycle:
     def __init__(self, real: Real, scale: Scale) -> None:
         self._real, self._length, self._sd = real, real.train.length, scale.sd[:MOST_CHANNELS]
         self._mean: np.ndarray | None = None
-        self._origin: np.datetime64 | None = None
+        self._origin: np.ndarray | None = None
         if (tape := real.tape) is None:
             return
         step, self._period = real.train.step_seconds, self._length
@@ -48,7 +48,7 @@ class Cycle:
         # Without dates, only the steps of one record are known to be in phase with each other.
         known = tape.record == np.bincount(tape.record).argmax()
         if tape.time is not None and step and (period := _calendar_period(step)):
-            self._period, self._origin, self._step = period, tape.time[0], step
+            self._period, self._origin, self._step = period, to_seconds(tape.time[0], step), step
             self._phase, known = self._steps_to(tape.time), tape.record >= 0
         self._is_aligned = bool(known.all())
         rows = tape.starts(2)
@@ -101,7 +101,7 @@ class Cycle:
         return self._real.cut(rows[staggered(tape.position[rows], skip, starts.every, period)])
 
     def _steps_to(self, time: np.ndarray) -> np.ndarray:
-        return np.rint((time - self._origin) / np.timedelta64(1, "s") / self._step).astype(int)
+        return np.rint((to_seconds(time, self._step) - self._origin) / self._step).astype(int)
 
     def _profile(self, change: np.ndarray) -> np.ndarray:
         """Changes and their sizes, which are far less autocorrelated than values."""

@@ -91,10 +91,10 @@ def test_rounded_stamps_are_even_but_irregular_ones_are_refused():
         gg.split(record)
 
 
-def test_weekends_are_gaps_unless_rows_are_taken_as_steps():
+def test_nights_are_gaps_unless_rows_are_taken_as_steps():
     with pytest.raises(gg.InputError, match="consecutive=True"):
-        gg.split(counting(1000, "B"))
-    assert is_unbroken(gg.split(counting(1000, "B"), consecutive=True).train)
+        gg.split(counting(1000, "bh"))
+    assert is_unbroken(gg.split(counting(1000, "bh"), consecutive=True).train)
 
 
 @pytest.mark.parametrize(

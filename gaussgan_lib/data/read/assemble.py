@@ -8,6 +8,7 @@ import xarray as xr
 
 from ...errors import InputError
 from ...series import labelled
+from ...working_days import may_be_days, working_days_between
 from ..layout import Layout
 from ..limits import PACKING_ERROR, require_size
 from ..steps import count_steps
@@ -26,7 +27,7 @@ def assemble(rows: Tidy, options: Options) -> xr.DataArray:
     if options.consecutive:
         layout.headers = [header for header in layout.headers if header not in layout.time]
         layout.time = {}
-    time = keys["time"].to_numpy() if layout.time else None
+    time = _days_as_written(keys["time"], layout) if layout.time else None
     if time is not None:
         layout.first = (
             str(time[np.append(True, joins)].min()) if _is_dates(time) else time[0].item()
@@ -35,12 +36,31 @@ def assemble(rows: Tidy, options: Options) -> xr.DataArray:
         return _sequences(values, keys, time, joins, layout)
     if time is not None and not _is_dates(time):
         layout.step = count_steps(time)[1]
+    elif time is not None and may_be_days(time):
+        values, time = _without_empty_weekends(values, time)
     record = labelled(values, channels, list(layout.units.values()), layout=layout.to_json())
     return record if time is None else record.assign_coords(time=pd.Index(time, copy=False))
 
 
 def _is_dates(time: np.ndarray) -> bool:
     return time.dtype.kind == "M"
+
+
+def _days_as_written(time: pd.Series, layout: Layout) -> np.ndarray:
+    """Local midnights are dates. In UTC they would change their day, or move with the clocks."""
+    if layout.timezone and may_be_days(time.to_numpy()):
+        local = layout.local(time).dt.tz_localize(None)
+        if (local == local.dt.normalize()).all():
+            time, layout.keeps_clock = local, True
+    return time.to_numpy()
+
+
+def _without_empty_weekends(values: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some records of working days have a row for every day."""
+    kept = np.is_busday(time.astype("datetime64[D]"))
+    if np.isnan(values[~kept]).all() and working_days_between(time[kept]) is not None:
+        return values[kept], time[kept]
+    return values, time
 
 
 def _in_order(

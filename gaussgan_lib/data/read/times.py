@@ -6,9 +6,9 @@ import cftime
 import pandas as pd
 
 from ...errors import InputError
+from ...physics import DAY
 from ..calendar_columns import ANY_NAME, calendar_kind, is_called
 from ..model_calendars import MONTH_LENGTHS, from_cftime
-from ..steps import DAY
 from .dates import guess_format, has_zone, parse_dates
 from .numbers import to_numbers
 from .numeric_dates import numeric_dates

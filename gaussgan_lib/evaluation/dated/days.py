@@ -9,7 +9,8 @@ import xarray as xr
 from scipy import sparse
 
 from ...data.layout import local_time
-from ...data.steps import DAY, MONTH
+from ...data.steps import MONTH
+from ...physics import DAY
 from ..placement import Tape
 from ..residuals import FARTHEST, Scale
 

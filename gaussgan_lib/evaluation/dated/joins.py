@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import fft, special
 
-from ...data.steps import DAY
+from ...physics import DAY
 from ...series import Schema
 from ..finding import Curves, Finding
 from .days import Steps, means

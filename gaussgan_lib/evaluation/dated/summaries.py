@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...data.steps import DAY
+from ...physics import DAY
 from ..residuals import RESOLUTION, Scale
 from .days import Days, Periods, month_of
 

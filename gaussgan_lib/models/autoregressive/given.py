@@ -52,7 +52,7 @@ def given_record(
         raise InputError("This model was fitted on undated windows, so it takes only windows.")
     record = _dated_table(record, schema, what)
     record = record[[name for name in record if name in schema.channels] or record.columns]
-    values, seconds = to_numpy(record, what), to_seconds(record.index.values)
+    values, seconds = to_numpy(record, what), to_seconds(record.index.values, calendar.step)
     kept = np.isfinite(values).any(axis=1) & (seconds < before - calendar.step / 2)
     if not kept.any():
         when = " before the start" if before < np.inf else ""
@@ -107,11 +107,11 @@ def given_columns(
     if step < DAY and (dates == dates.normalize()).all():
         rows = pd.Index(to_seconds(dates.values) // DAY).get_indexer(clock.local(seconds) // DAY)
     else:
-        times = pd.Index(to_seconds(table.index.values))
+        times = pd.Index(to_seconds(table.index.values, step))
         rows = times.get_indexer(seconds, method="nearest", tolerance=0.45 * step)
     columns = to_numpy(table[names], "given table")[rows]
     if (lacking := (rows < 0) | np.isinf(columns).any(axis=1)).any():
-        first = pd.Timestamp(to_time(seconds[lacking])[0])
+        first = pd.Timestamp(to_time(seconds[lacking], step)[0])
         raise InputError(
             f"The given table lacks {lacking.sum():,} steps, the first at {first} UTC."
         )

@@ -311,7 +311,7 @@ class Autoregressive(Simulator):
         names = self.channels.names(self.schema.channels)
         source = source_of(data) if isinstance(data, xr.DataArray) else "user data"
         if record:
-            time = to_time(stretches.seconds[usable])
+            time = to_time(stretches.seconds[usable], self.calendar.step)
             return labelled(noise, names, source=source).assign_coords(time=time)
         return labelled(noise.reshape(len(usable), -1, len(names)), names, source=source)
 

@@ -116,7 +116,7 @@ class Calendar:
 
         The two differ only for calendar months, which the seconds take as equally long.
         """
-        origin, ends = self.starts[0], np.array([_seconds_of(start), _seconds_of(end)])
+        origin, ends = self.starts[0], np.array([_seconds_of(it, self.step) for it in (start, end)])
         first, last = np.round((ends - origin) / self.step).astype(int)
         if last - first >= most:
             raise InputError(
@@ -124,8 +124,8 @@ class Calendar:
                 "can be simulated at once. Ask for a shorter span or fewer members."
             )
         steps = np.arange(first, last + 1)
-        stamps = later(to_time(origin), steps, self.step)
-        inside = (stamps >= to_time(ends[0])) & (stamps <= to_time(ends[1]))
+        stamps = later(to_time(origin, self.step), steps, self.step)
+        inside = (stamps >= to_time(ends[0], self.step)) & (stamps <= to_time(ends[1], self.step))
         if not inside.any():
             raise InputError(f"There is no time step from {start} to {end}; give the start first.")
         return origin + steps[inside] * self.step, stamps[inside]
@@ -137,7 +137,7 @@ def _is_outdoors(train: xr.DataArray) -> bool:
     return len(names) == train.sizes["channel"] and bool({"wind_speed", "u"} & set(names))
 
 
-def _seconds_of(date: Any) -> float:
+def _seconds_of(date: Any, step: float) -> float:
     try:
         # A bare number is a year, not nanoseconds.
         stamp = pd.Timestamp(str(date) if isinstance(date, int | float) else date)
@@ -145,4 +145,4 @@ def _seconds_of(date: Any) -> float:
         stamp = pd.NaT
     if pd.isna(stamp) or not 1 <= stamp.year <= LAST_YEAR:
         raise InputError(f"{date!r} is not a date; write it like 2030-01-01 or 2030-01-01 23:00.")
-    return float(to_seconds(stamp.to_datetime64()))
+    return float(to_seconds(stamp.to_datetime64(), step))

@@ -22,7 +22,7 @@ def hour_circle(windows: xr.DataArray) -> tuple[int, int] | None:
 def clock_of(windows: xr.DataArray) -> tuple[np.ndarray, float]:
     """Each window's start and the step, in seconds."""
     if has_starts(windows) and (step := step_of(windows)):
-        return to_seconds(windows["start"].values), step
+        return to_seconds(windows["start"].values, step), step
     if not (circle := hour_circle(windows)):
         return np.zeros(len(windows)), 1.0
     sine, cosine = (windows.values[:, :2, channel] for channel in circle)
