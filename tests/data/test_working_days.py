@@ -6,6 +6,7 @@ import pytest
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
 import gaussgan_lib as gg
+from gaussgan_lib.models.simulation.sequences import unbroken
 from gaussgan_lib.series import step_of, to_seconds, to_time
 from gaussgan_lib.working_days import WORKING_DAY
 
@@ -40,7 +41,8 @@ def test_a_weekend_is_no_gap_but_a_holiday_is_one_whether_absent_or_empty(rows):
     data = gg.split(counting(WEEKDAYS).loc[OPEN_DAYS].reindex(rows))
     assert (data.stride, data.train.sizes["time"], step_of(data.train)) == (1, 15, WORKING_DAY)
     assert (np.diff(data.train.values, axis=1) == 1).all()
-    np.testing.assert_array_equal(data.train["start"], WEEKDAYS[data.train[:, 0, 0].astype(int)])
+    first = data.train.values[:, 0, 0].astype(int)
+    np.testing.assert_array_equal(data.train["start"], WEEKDAYS[first])
     assert set(data.train["start"].dt.month.values) == set(range(1, 13))
 
 
@@ -80,3 +82,12 @@ def test_days_with_offsets_keep_their_dates_when_clocks_change(zone, freq, tmp_p
     counting(days[:360]).to_csv(real)
     gg.generate(real, out, model="block_bootstrap", verdict=False, **QUICK)
     assert pd.read_csv(out)["Date"].tolist() == days[360:].astype(str).tolist()
+
+
+@pytest.mark.parametrize("with_record", [True, False])
+def test_a_models_chain_goes_on_over_a_holiday_but_not_over_a_closure(with_record):
+    days = WEEKDAYS.delete([50, *range(100, 106)])
+    record = gg.read(counting(days))
+    train = gg.split(record).train
+    age = unbroken(train, record if with_record else None)[0].age[0]
+    assert np.flatnonzero(age == 0).tolist() == [0, 99]

@@ -11,7 +11,8 @@ import xarray as xr
 from ...data.steps import on_grid
 from ...data.windows import lengths_of
 from ...errors import InputError, require_choice
-from ...series import channels_of, fixed_labels, seconds_of
+from ...series import channels_of, fixed_labels, seconds_of, step_of
+from ...working_days import WORKING_DAY, follows_holiday
 from .stretches import Stretches, hour_circle
 
 LONGEST_BRIDGED = 6  # steps
@@ -107,6 +108,10 @@ def unbroken(
     else:
         source, dated = whole, seconds_of(whole) is not None
         stretches, number = _of_record(whole) if whole.ndim == 2 else _of_sequences(whole)
+    if step_of(train) == WORKING_DAY:
+        # Chains that began anew after each holiday would be too short to show how a price wanders.
+        goes_on = follows_holiday(stretches.seconds[0]) & (np.diff(number, prepend=-1) == 0)
+        stretches = replace(stretches, age=ages((stretches.age[0] == 0) & ~goes_on)[None])
     values = stretches.values[0]
     origin, first, number = np.unique(number, return_index=True, return_inverse=True)
     by_sequence = pd.DataFrame(values).groupby(number)
