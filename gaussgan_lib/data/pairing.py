@@ -16,21 +16,23 @@ from ..series import (
     Schema,
     as_sequences,
     channels_of,
+    labelled,
     require_step,
     seconds_of,
     step_of,
     units_by_channel,
+    units_of,
 )
 from ..working_days import WORKING_DAY
 from .conversion import say_left_out
 from .layout import Layout, zone_of
 from .read import read
 from .read.files import find_files, is_files
-from .read.options import plain
+from .read.options import NoSuchId, Options, plain
 from .split import Split, is_read, split
 from .steps import on_grid
 from .weather_columns import differ_in_form, eleven_channels, extra_units, in_form_of
-from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
+from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, lengths_of, whole_length
 
 LONGEST_DATED = 130 * DAY  # of a window; the usual lengths reach 120 days
 
@@ -63,6 +65,7 @@ def pair(
     The synthetic data is not cut. A record stays (time, channel), with its dates, gaps and
     `position`, and in the real data's zone; sequences may be longer than the real windows.
     """
+    Options.of(options)  # two arrays are not read, and a misspelt option must not pass
     options = {name: it for name, it in options.items() if it is not None}
     if isinstance(real, Split):
         if length or stride or weather or extra or groups is not None:
@@ -72,8 +75,8 @@ def pair(
             )
         data, series = real, _read_synthetic(synthetic, real.train, options)
     else:
-        own, judged = read_real(without_synthetic(real, synthetic), weather, extra, **options)
-        series = _read_synthetic(synthetic, own, options)
+        real = without_synthetic(real, synthetic)
+        judged, series = _read_both(real, synthetic, weather, extra, options)
         length = _own_length(series, judged) if length is None else length
         data = split(judged, length, stride, groups=groups)
         data.set_aside = False
@@ -116,6 +119,24 @@ def without_synthetic(real: Any, synthetic: Any) -> Any:
     return [file for file in files if file.resolve() not in fakes] or files
 
 
+def _read_both(
+    real: Any, synthetic: Any, weather: bool | None, extra: Sequence[str], options: dict[str, Any]
+) -> tuple[xr.DataArray, xr.DataArray]:
+    """The real channels that are judged, and the synthetic data. One side may lack the `id`."""
+    try:
+        own, judged = read_real(real, weather, extra, **options)
+    except NoSuchId as unknown:
+        try:
+            own, judged = read_real(real, weather, extra, **options | {"id": None})
+        except InputError:
+            raise unknown from None
+        series = _read_synthetic(synthetic, own, options)
+        if plain(Layout.of(series).id) != plain(options["id"]):
+            raise
+        return judged, series
+    return judged, _read_synthetic(synthetic, own, options)
+
+
 def _read_synthetic(synthetic: Any, like: xr.DataArray, options: dict[str, Any]) -> xr.DataArray:
     """A generator's own array needs no reading: its axes are known, and a NaN in it is an error."""
     if isinstance(synthetic, pd.DataFrame):
@@ -130,7 +151,23 @@ def _read_synthetic(synthetic: Any, like: xr.DataArray, options: dict[str, Any])
         is_samples = not is_table and getattr(synthetic, "ndim", 3) >= 3
     if is_samples and "axes" not in options:
         return as_sequences(synthetic, "synthetic data")
-    return read(synthetic, **options, like=like)
+    return _in_sequences_like(read(synthetic, **options, like=like), like)
+
+
+def _in_sequences_like(series: xr.DataArray, like: xr.DataArray) -> xr.DataArray:
+    """Rows with neither a label nor a time, where the real ones are labelled as sequences."""
+    layout = Layout.of(like)
+    label = layout.id or layout.group
+    if not label or like.ndim == 2 or series.ndim == 3 or "time" in series.coords:
+        return series
+    length = like.sizes["time"]
+    lacking = f"The synthetic data has no column like {label!r}"
+    if len(series) % length or np.ptp(lengths_of(like)):
+        log.warning(f"{lacking}, so all its rows are taken as one sequence.")
+        return series
+    log.warning(f"{lacking}, so every {length} rows are taken as a sequence.")
+    values = series.values.reshape(-1, length, series.sizes["channel"])
+    return labelled(values, channels_of(series), units_of(series)).assign_attrs(series.attrs)
 
 
 def _own_length(series: xr.DataArray, real: xr.DataArray) -> int | None:

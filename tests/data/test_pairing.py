@@ -86,3 +86,49 @@ def test_a_list_of_unequal_sequences_is_cut():
 def test_a_split_takes_no_other_length():
     with pytest.raises(gg.InputError, match="chosen already"):
         pair(gg.split(counting()), counting(), length=48)
+
+
+def trials(label, time="t"):
+    """Twelve sequences of thirty steps, as a table. The columns that are None are left out."""
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=360)})
+    clocks = {"t": np.arange(30), "date": pd.date_range("2024-01-01", periods=30)}
+    if time:
+        table[time] = np.tile(clocks[time], 12)
+    return table.assign(**{label: np.arange(12).repeat(30)}) if label else table
+
+
+@pytest.mark.parametrize("time", ["t", "date", None])
+@pytest.mark.parametrize(
+    "real, synthetic, named",
+    [("city", "sequence", "city"), ("city", None, "city"), ("subject", "draw", "draw")],
+)
+def test_only_one_of_the_two_tables_needs_the_id(real, synthetic, named, time):
+    _, series = pair(trials(real, time), trials(synthetic, time), id=named)
+    np.testing.assert_array_equal(series, trials(None)["x"].to_numpy().reshape(12, 30, 1))
+
+
+def test_a_real_record_needs_no_id_beside_synthetic_windows(saved):
+    real, windows = saved(counting("D").to_csv()), trials("draw").rename(columns={"x": "n"})
+    assert pair(real, windows, id="draw")[1].shape == (12, 30, 1)
+
+
+@pytest.mark.parametrize("real", ["city", "subject"])
+def test_an_id_that_neither_table_has_is_refused(real):
+    with pytest.raises(gg.InputError, match="Unknown column 'cty'"):
+        pair(trials(real), trials("city"), id="cty")
+
+
+def test_rows_that_do_not_divide_into_the_real_sequences_stay_whole_with_a_note(caplog):
+    assert pair(trials("subject", None), trials(None, None)[:-1])[1].shape == (359, 1)
+    assert "no column like 'subject', so all its rows" in caplog.text
+
+
+@pytest.mark.parametrize("steps", [[0, 0, 1, 1, 2, 2], [0, 1, 2, 2, 3, 4]])
+def test_other_repeated_times_are_no_new_sequences(steps):
+    with pytest.raises(gg.InputError, match="comes twice"):
+        pair(trials("subject"), pd.DataFrame({"time": steps, "x": np.arange(6.0)}))
+
+
+def test_a_misspelt_option_is_refused_where_nothing_is_read():
+    with pytest.raises(gg.InputError, match="Unknown option 'lenght'"):
+        pair(gg.split(counting()), np.zeros((10, 24, 1)), lenght=3)

@@ -6,21 +6,19 @@ import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...errors import InputError, require_choice
+from ...errors import InputError
 from ...series import channels_of, source_of
 from ..layout import Layout
 from ..limits import require_size
-from ..model_calendars import MONTH_LENGTHS
 from .arrays import from_array, oriented
 from .assemble import assemble
 from .columns import Tidy, tidy
@@ -76,7 +74,7 @@ def read(source: Any, *, like: xr.DataArray | None = None, **options: Any) -> xr
         record is sorted by time, which is UTC where the input gives offsets. Missing values are
         NaN, and so is the padding of sequences of unequal length.
     """
-    chosen = _checked(options)
+    chosen = Options.of(options)
     chosen = chosen if like is None else _following(like, chosen, is_files(source))
     if is_files(source):
         return _read_files(find_files(source), chosen)
@@ -113,20 +111,6 @@ def _read_files(paths: list[Path], options: Options) -> xr.DataArray:
         return _combine(parts, names, options).assign_attrs(source=title)
 
 
-def _checked(options: dict[str, Any]) -> Options:
-    known = [it.name for it in fields(Options) if it.name not in ("strict", "real_channels")]
-    for name in options:
-        require_choice("option", name, known)
-    options = {name: value for name, value in options.items() if value is not None}
-    if isinstance(options.get("axes"), str):
-        options["axes"] = options["axes"].replace(",", " ").split()
-    for name in {"axes", "columns", "missing"} & set(options):
-        options[name] = [options[name]] if np.isscalar(options[name]) else list(options[name])
-    require_choice("decimal mark", options.get("decimal", "."), [".", ","])
-    require_choice("calendar", options.get("calendar", "noleap"), MONTH_LENGTHS)
-    return Options(**options)
-
-
 def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
     """Codes are not looked for unless declared: in synthetic data they are faults to be judged."""
     layout = Layout.of(like)
@@ -142,7 +126,6 @@ def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
         timezone=options.timezone or (layout.timezone if is_local else None),
         dayfirst=dayfirst if options.dayfirst is None else options.dayfirst,
         missing=options.missing or [],
-        strict=False,
         real_channels=like.sizes["channel"],
     )
 
@@ -182,7 +165,7 @@ def _naming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error.__cause__
+        raise type(error)(f"{name}: {error}") from error.__cause__
     except UnicodeError as error:
         raise InputError(
             f"{name}: It is not UTF-8 text. Save it as CSV UTF-8, or give its encoding, such as "

@@ -55,7 +55,7 @@ def from_array(array: Any, options: Options) -> xr.DataArray:
     data = xr.DataArray(values.reshape(shape), dims=axes)
     data = data if "channel" in axes else data.expand_dims("channel")
     values = np.ascontiguousarray(data.transpose(*DIMS[-data.ndim :]).values)
-    if options.axes is None and options.strict and _changes_along_rows(values):
+    if options.axes is None and not options.is_synthetic and _changes_along_rows(values):
         raise InputError(
             f"Its {len(values):,} rows look like sequences of {channels} steps. Say which with "
             "axes='sequence,time' or 'time,channel' (--axes)."
@@ -85,7 +85,7 @@ def _evident_axes(array: Any, shape: tuple[int, ...], options: Options) -> list[
     """Windows that overlap slide along time, and synthetic ones have the real data's channels."""
     if options.axes is not None or len(shape) != 3 or shape[2] < FEWEST_STEPS_IN_A_ROW:
         return None
-    if not options.strict and shape[2] == options.real_channels != shape[1]:
+    if shape[2] == options.real_channels != shape[1]:
         return list(DIMS)
     count = PROBED_VALUES // (shape[1] * shape[2])
     if min(count, shape[0]) <= PROBE_EVERY:
@@ -104,7 +104,7 @@ def _slide(windows: np.ndarray) -> bool:
 
 def _axes(shape: tuple[int, ...], options: Options) -> list[str]:
     axes = options.axes
-    if axes is not None and (options.strict or len(axes) == len(shape)):
+    if axes is not None and (not options.is_synthetic or len(axes) == len(shape)):
         names_each_once = len(set(axes) & set(DIMS)) == len(axes) == len(shape)
         if not names_each_once or "time" not in axes:
             raise InputError(

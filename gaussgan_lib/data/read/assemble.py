@@ -23,7 +23,8 @@ def assemble(rows: Tidy, options: Options) -> xr.DataArray:
     """(time, channel), or (sequence, time, channel) with NaN for gaps and padding."""
     layout, channels = rows.layout, list(rows.layout.channels)
     values = mask_missing(rows.values, channels, options)
-    values, keys, joins = _in_order(values, rows.keys, channels, options.consecutive)
+    keys = _told_apart_by_time(rows.keys) if options.is_synthetic else rows.keys
+    values, keys, joins = _in_order(values, keys, channels, options.consecutive)
     if options.consecutive:
         layout.headers = [header for header in layout.headers if header not in layout.time]
         layout.time = {}
@@ -44,6 +45,21 @@ def assemble(rows: Tidy, options: Options) -> xr.DataArray:
 
 def _is_dates(time: np.ndarray) -> bool:
     return time.dtype.kind == "M"
+
+
+def _told_apart_by_time(keys: pd.DataFrame) -> pd.DataFrame:
+    """Without a label, a sequence begins wherever the time falls back to its first value.
+
+    Real data is not read so, since a label that went unrecognised would become a channel.
+    """
+    if list(keys) != ["time"]:
+        return keys
+    time = keys["time"].to_numpy()
+    begins = time == time[0]
+    runs_on = time[1:] > time[:-1]
+    if begins[1:].any() and (begins[1:] | runs_on).all() and runs_on[begins[:-1]].all():
+        return keys.assign(id=begins.cumsum())
+    return keys
 
 
 def _days_as_written(time: pd.Series, layout: Layout) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 from ...errors import InputError
 from ...files import unescaped
 from .headers import header_named
-from .options import Options, Table, plain
+from .options import NoSuchId, Options, Table, plain
 from .times import is_time_text
 
 ID_NAME = re.compile(
@@ -23,7 +23,10 @@ def find_labels(
     """The labels by role, and the headers among `free` that are still without a role."""
     frame, layout = table.frame, table.layout
     if options.id != "file" or "file" in frame:
-        layout.id = header_named(table, options.id, options) or layout.id
+        try:
+            layout.id = header_named(table, options.id, options) or layout.id
+        except InputError as error:
+            raise NoSuchId(str(error)) from None
     layout.group = header_named(table, options.group, options)
     free = [header for header in free if header not in (layout.id, layout.group)]
     named = [it for it in free if ID_NAME.fullmatch(plain(it)) or GROUP_NAME.fullmatch(plain(it))]

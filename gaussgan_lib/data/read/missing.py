@@ -30,7 +30,7 @@ def mask_missing(values: np.ndarray, channels: Sequence[str], options: Options) 
     original = flat
     for channel in np.flatnonzero(suspect | bool(declared)).tolist():
         column = flat[:, channel]
-        if not options.strict and np.isinf(column).any():  # as gaps, they would go unjudged
+        if options.is_synthetic and np.isinf(column).any():  # as gaps, they would go unjudged
             raise InputError(
                 f"The synthetic {channels[channel]!r} has {np.isinf(column).sum():,} infinite "
                 "values: the generator has diverged."

@@ -1,24 +1,29 @@
 """What the caller says about the input, and what the readers hand on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError, require_choice
 from ..layout import Layout
+from ..model_calendars import MONTH_LENGTHS
 
 
 class NoData(InputError):
     """A file holds nothing. Among others, it is a gap."""
 
 
+class NoSuchId(InputError):
+    """A table lacks the column that `id` names. It may be the synthetic table's."""
+
+
 @dataclass(frozen=True)
 class Options:
-    """See `read`. Synthetic data is not read `strict`ly: a named column may be absent."""
+    """See `read`. In synthetic data, a named column may be absent."""
 
     time: str | None = None
     id: str | None = None
@@ -34,8 +39,26 @@ class Options:
     axes: list[str] | None = None
     variable: str | None = None
     point: Any = None
-    strict: bool = True
-    real_channels: int | None = None
+    real_channels: int | None = None  # of the data that this is a synthetic copy of
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> Self:
+        """The caller's options, checked. None stands for the default."""
+        known = [it.name for it in fields(cls) if it.name != "real_channels"]
+        for name in given:
+            require_choice("option", name, known)
+        options = {name: value for name, value in given.items() if value is not None}
+        if isinstance(options.get("axes"), str):
+            options["axes"] = options["axes"].replace(",", " ").split()
+        for name in {"axes", "columns", "missing"} & set(options):
+            options[name] = [options[name]] if np.isscalar(options[name]) else list(options[name])
+        require_choice("decimal mark", options.get("decimal", "."), [".", ","])
+        require_choice("calendar", options.get("calendar", "noleap"), MONTH_LENGTHS)
+        return cls(**options)
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.real_channels is not None
 
     def find(self, name: str | None, headers: Iterable[str], what: str = "column") -> str | None:
         """The header that the caller means by `name`, in whatever letter case."""
@@ -45,7 +68,7 @@ class Options:
         if name in headers:
             return name
         found = next((header for header in headers if plain(header) == plain(name)), None)
-        if found is None and self.strict:
+        if found is None and not self.is_synthetic:
             require_choice(what, name, headers)
         return found
 

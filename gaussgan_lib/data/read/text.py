@@ -123,7 +123,7 @@ def _is_one_column(rows: list[Row], separator: str) -> bool:
 
 def _decimal(cells: pd.Series, separator: str, options: Options) -> str | None:
     """The caller's mark; but a synthetic file that shows another one has its own."""
-    if options.decimal and options.strict:
+    if options.decimal and not options.is_synthetic:
         return options.decimal
     return decimal_mark(cells, options.decimal, doubt="." if separator == ";" else None)
 
