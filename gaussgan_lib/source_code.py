@@ -16,6 +16,7 @@ from .errors import InputError
 
 CODE_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 LIBRARY = __name__.partition(".")[0]
+DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 INSTALLED = {"site-packages", "dist-packages"}
 # Each loaded module's text when it was first hashed, beside its spec, which a reload replaces.
 _AS_LOADED: dict[Path, tuple[Any, bytes]] = {}
@@ -114,8 +115,6 @@ def _studied(text: bytes, package: str) -> tuple[str, list[str]]:
     except SyntaxError:  # whoever imports it will say so
         return sha256(text).hexdigest(), []
     for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+        if isinstance(node, DOCUMENTED) and ast.get_docstring(node):
             del node.body[0]
     return sha256(ast.unparse(tree).encode()).hexdigest(), list(imports_of(tree, package))

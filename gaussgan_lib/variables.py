@@ -27,7 +27,6 @@ class Variable:
         margin: Bounds it to the training range, widened by this share on each side.
         angle: 360 is next to 0.
         amount: A total over the step that ends at the stamp, and often exactly zero.
-        follows_sun: Zero while the sun is down.
         at_most: The variable that it never exceeds by more than `tolerance`.
         era5: ERA5's short name and unit, under which downloads are stored.
         cds: Its name at the Climate Data Store, which sends it as `era5`.
@@ -42,7 +41,6 @@ class Variable:
     margin: float = inf
     angle: bool = False
     amount: bool = False
-    follows_sun: bool = False
     at_most: str = ""
     tolerance: float = 0
     era5: tuple[str, str] = ("", "")
@@ -169,17 +167,12 @@ VARIABLES = [
         bounds=NON_NEGATIVE,
         seen=(-20, 1600),
         amount=True,
-        follows_sun=True,
         era5=("ssrd", "J/m²"),
         cds="surface_solar_radiation_downwards",
         open_meteo="shortwave_radiation",
     ),
-    Variable(
-        "direct_radiation", units.IRRADIANCE, "dni", NON_NEGATIVE, amount=True, follows_sun=True
-    ),
-    Variable(
-        "diffuse_radiation", units.IRRADIANCE, "dhi", NON_NEGATIVE, amount=True, follows_sun=True
-    ),
+    Variable("direct_radiation", units.IRRADIANCE, "dni", NON_NEGATIVE, amount=True),
+    Variable("diffuse_radiation", units.IRRADIANCE, "dhi", NON_NEGATIVE, amount=True),
     Variable(
         "longwave_radiation", units.IRRADIANCE, "ghi_infrared thermal_radiation", NON_NEGATIVE
     ),

@@ -56,7 +56,6 @@ def variables() -> str:
             f"the training range, widened by {it.margin:.0%} each way": isfinite(it.margin),
             "an angle": it.angle,
             "an amount": it.amount,
-            "follows the sun": it.follows_sun,
         }
         names = [name for name in it.names if name != it.name]
         cells = [names, it.units, [rule for rule, holds in rules.items() if holds]]

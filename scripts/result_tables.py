@@ -13,6 +13,7 @@ from gaussgan_lib.reproduction.results import PAPER_ARMS, checked, final_rows
 from gaussgan_lib.reproduction.table import p_value
 from gaussgan_lib.stats.paired import contrasts
 from gaussgan_lib.tables.board import as_text, leaderboard_runs
+from gaussgan_lib.tables.generators import counted
 
 ROOT = Path(__file__).parents[1]
 GENERATORS = {"full_model": "statd2gan"} | {name: name for name in gg.runs.BASELINES}
@@ -96,12 +97,8 @@ def verdicts() -> str:
     rows = final_rows(checked(results("weather")))
     rows = rows.assign(Model=rows["arm"].map(lambda arm: f"`{arm}`"))
     rows.loc[rows["arm"].isin(ARMS), "Model"] = "`statd2gan`, all nine arms"
-    cells = rows.groupby(["Model", "location"], sort=False)["verdict"].agg(_counted)
+    cells = rows.groupby(["Model", "location"], sort=False)["verdict"].agg(counted)
     return markdown(cells.unstack().reindex(rows["Model"].unique()).rename(columns=str.capitalize))
-
-
-def _counted(words: pd.Series) -> str:
-    return ", ".join(f"{count} {word}" for word, count in words.groupby(words).size().items())
 
 
 def full_size_baselines() -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import xarray as xr
 
 from ..errors import InputError, require_choice
+from ..series import UNNAMED
 from .download.era5 import download_weather, inspect
 from .read import read
 from .read.files import find_files, is_files
@@ -37,7 +38,7 @@ def load_weather(
         require_choice("site", source, [*SITES, *CLIMATES])
     elif not (isinstance(source, str | tuple | list) and as_point(source)):
         record = read(source, **options)
-        stem = find_files(source)[0].name.split(".csv")[0] if is_files(source) else "user data"
+        stem = find_files(source)[0].name.split(".csv")[0] if is_files(source) else UNNAMED
         location = stem.rpartition(".")[0] or stem
         record = eleven_channels(record, pressure, extra_units(extra, record))
         return _within(record, years).assign_attrs(location=location)

@@ -23,7 +23,7 @@ from ..series import Schema
 from ..stats.normality import CODES, SCORES, diagnose
 from ..stats.plane import coverage
 
-MODELS = ("gaussian_gan", "tts_gan")
+GANS = ("gaussian_gan", "tts_gan")
 JUDGED_SAMPLES = 1000
 NETWORKS = ("trained", "untrained")
 SERIES = (
@@ -93,15 +93,13 @@ def score_motion(
 def motion_recipe(seed: int, profile: str | None, settings: Settings | None, verdict: bool) -> Run:
     require_seed(seed)
     profile = resolve_profile(profile)
-    configs = [
-        model_class(name).configure(profile, **changes_for(name, settings)) for name in MODELS
-    ]
+    configs = [model_class(name).configure(profile, **changes_for(name, settings)) for name in GANS]
     return _recipe(seed, profile, configs, verdict)
 
 
 def _recipe(seed: int, profile: str, configs: list[Any], verdict: bool) -> Run:
-    classes = list(map(model_class, MODELS))
-    config = dict(zip(MODELS, map(asdict, configs), strict=True))
+    classes = list(map(model_class, GANS))
+    config = dict(zip(GANS, map(asdict, configs), strict=True))
     changes: dict[str, Any] = {} if verdict else {"verdict": False}
     for cls in classes:
         if changed := differing(config[cls.name], cls.defaults(profile)):
@@ -131,7 +129,7 @@ def _scored(
     shared = {"training_windows": len(data.train), "best_epoch": trained.best_epoch}
     shared |= verdict_columns(data, synthetic, run.settings["verdict"])
     shared["seconds"] = round(encoder.seconds + generator.seconds + process_time() - started, 1)
-    fitted = dict(zip(MODELS, (encoder, generator), strict=True))
+    fitted = dict(zip(GANS, (encoder, generator), strict=True))
     files = {name: one.file for name, one in fitted.items()}
     result = write_result(results, run, [row | shared for row in rows], files)
     return replace(result, models={name: one.model for name, one in fitted.items()})

@@ -70,10 +70,10 @@ def with_hash(name: str, data_hash: str) -> str:
     return f"{name} {data_hash[:7]}"
 
 
-def contrasts(rows: pd.DataFrame, metric: str, baseline: str = "full_model") -> pd.DataFrame:
+def contrasts(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     """`paired_tests` for an unfinished sweep: each arm over the pairs that it has so far."""
-    pairs = [complete_pairs(rows, metric, arm, baseline) for arm in rows["arm"].unique()]
-    tests = [paired_tests(both, metric, baseline) for both in pairs if len(both)]
+    pairs = [complete_pairs(rows, metric, arm, "full_model") for arm in rows["arm"].unique()]
+    tests = [paired_tests(both, metric) for both in pairs if len(both)]
     if not tests:
         return pd.DataFrame()
     joined = pd.concat(tests).sort_values("p_wilcoxon", kind="stable")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ...errors import InputError
+from ...errors import InputError, require_whole
 from ...physics import YEAR
 from ..base import Arrays, Generator, require_seed
 from .calendar import LONGEST_UNSEEN_SEASON, Calendar
@@ -74,8 +74,7 @@ class Simulator(Generator):
                 "calendar to simulate. Draw windows with sample, or fit it on a table with dates."
             )
         count = 1 if members is None else members
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise InputError(f"The members must be a whole number from 1 up, not {members!r}.")
+        require_whole("The members", count)
         most = MOST_SIMULATED_VALUES // (count * len(self.schema.channels))
         seconds, stamps = self.calendar.span(start, end, most)
         self._warn_of_unseen_seasons(seconds)

@@ -11,6 +11,7 @@ import numpy as np
 
 from .dropout import draw_bits, mask_buffer
 from .lanes import (
+    LOG2_E,
     ROUGH,
     copysign,
     empty,
@@ -33,7 +34,7 @@ LOWEST_SCORE = -100
 def attention_kernels(count: int, width: int) -> tuple[Any, Any]:
     """The forward and backward kernels, compiled for `count` heads of one width."""
     scale = (count * width) ** -0.5
-    to_bits = scale * math.log2(math.e)
+    to_bits = scale * LOG2_E
 
     @inlined
     def gather(heads: Any, group: int, head: int, memory: Any) -> bool:
@@ -118,11 +119,8 @@ def attention_kernels(count: int, width: int) -> tuple[Any, Any]:
                 row = (group * count + head) * tokens + i
                 draw_bits(words, seed, row)
                 shift, inverse, d_weights = saved[row, 0], saved[row, 1], full(0)
-                query, d_query, d_sums = (
-                    registers(1, width),
-                    registers(1, width),
-                    registers(1, width),
-                )
+                query, d_query = registers(1, width), registers(1, width)
+                d_sums = registers(1, width)
                 for d in range(width):
                     at = (group * tokens + i, head * width + d)
                     query[0, d] = heads[group, i, QUERY, head, d] * to_bits

@@ -4,13 +4,11 @@ Arrays are (sequence, gate, part, lane) or (sequence, part, lane), in float32 or
 lanes are features. The memory is the LSTM's cell or the GRU's state, always in float32.
 """
 
-import math
 from typing import Any
 
-from .lanes import exp2, inlined, kernel, lanes, maximum
+from .lanes import LOG2_E, exp2, inlined, kernel, lanes, maximum
 
 SAVED = 4  # values that a step keeps of each feature, for its backward pass
-LOG2_E = math.log2(math.e)
 
 
 @inlined

@@ -4,6 +4,7 @@ A kernel is then the plain formula for one sequence, run on 16 sequences side by
 find such vectors itself, the compiler gives up on loops as short as a head of width 2.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +24,7 @@ from numba.extending import (
 from numba.np.arrayobj import populate_array
 
 LANES = 16
+LOG2_E = math.log2(math.e)
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 INTEGERS, SHORTS = ir.VectorType(ir.IntType(32), LANES), ir.VectorType(ir.IntType(16), LANES)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from .dropout import draw_bits, mask_buffer
 from .lanes import (
+    LOG2_E,
     copysign,
     empty,
     exp2,
@@ -27,7 +28,6 @@ from .lanes import (
 
 # Sums held in registers at once. Every width is a multiple of the five heads.
 FEATURES, ROWS = 5, 4
-LOG2_E = math.log2(math.e)
 
 
 @kernel
