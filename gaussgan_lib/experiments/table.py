@@ -1,6 +1,5 @@
 """The tidy table of many runs, and its CSV file."""
 
-import codecs
 from collections.abc import Callable, Sequence
 from io import StringIO
 from pathlib import Path
@@ -67,7 +66,9 @@ def read_table(path: str | Path) -> pd.DataFrame:
 def read_cells(path: str | Path) -> pd.DataFrame:
     """A table's cells as text, with decimal points, whichever way a spreadsheet saved it."""
     try:
-        cells = cells_of(_decoded(Path(path).read_bytes()))
+        cells = cells_of(Path(path).read_text("utf-8-sig"))
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is not a readable table: {str(error).strip()}") from error
     filled = cells != ""
@@ -87,14 +88,6 @@ def cells_of(text: str) -> pd.DataFrame:
 def as_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet takes no text for a formula."""
     return _text_mapped(table, escaped).to_csv(index=False, lineterminator="\n")
-
-
-def _decoded(content: bytes) -> str:
-    """Excel saves "Unicode text" as UTF-16, and plain CSV in the Windows code page."""
-    try:
-        return content.decode("utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252")
 
 
 def _text_mapped(table: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:

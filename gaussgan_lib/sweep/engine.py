@@ -61,7 +61,7 @@ class Sweep:
             print(f"{state:<12} {title}")
         self._say_what_is_taken()
         counts = Counter(state for state, _ in states)
-        print(f"{len(states)} runs:", ", ".join(f"{n} {state}" for state, n in counts.items()))
+        print(f"{_runs(len(states))}:", ", ".join(f"{n} {state}" for state, n in counts.items()))
 
     def run(self, slurm: bool = False) -> dict[str, str]:
         """Run all that is unfinished. Returns why each failed run failed, by its title."""
@@ -74,13 +74,15 @@ class Sweep:
             raise InputError(
                 f"Cannot write the results ({error}). Use --out or --table."
             ) from error
-        print(f"{len(jobs)} runs: {len(self.finished)} finished, {len(pending)} to run", flush=True)
+        print(
+            f"{_runs(len(jobs))}: {len(self.finished)} finished, {len(pending)} to run", flush=True
+        )
         self._say_what_is_taken()
         failures = list(self._run_all(pending, slurm)) if pending else []
         for job, problem in failures:
             print(f"Failed: {job.title}: {problem} See {self._beside(job, '.ipynb')}")
         print(
-            f"{len(jobs) - len(failures)} of {len(jobs)} runs finished. Table: {self.ledger.path}"
+            f"{len(jobs) - len(failures)} of {_runs(len(jobs))} finished. Table: {self.ledger.path}"
         )
         print(f"Notebooks, models and result files: {plan.out}")
         if self.publish and plan.published and not failures:
@@ -104,10 +106,9 @@ class Sweep:
                 if problem := problem or self._collect(job):
                     yield job, problem
                 spent = monotonic() - started
-                spent_text, left = map(
-                    tqdm.format_interval, (spent, spent * (len(jobs) / count - 1))
-                )
-                progress = f"[{count}/{len(jobs)}, {spent_text} spent, about {left} left]"
+                left = tqdm.format_interval(spent * (len(jobs) / count - 1))
+                times = f"{tqdm.format_interval(spent)} spent, about {left} left"
+                progress = f"[{count}/{len(jobs)}, {times}]"
                 print(progress, job.title, f"FAILED: {problem}" if problem else "done", flush=True)
 
     def _call(self, job: Job) -> dict[str, Any]:
@@ -150,3 +151,7 @@ class Sweep:
 
     def _beside(self, job: Job, suffix: str) -> Path:
         return result_path(self.plan.out, job.run).with_suffix(suffix)
+
+
+def _runs(count: int) -> str:
+    return "1 run" if count == 1 else f"{count} runs"

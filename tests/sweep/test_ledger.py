@@ -5,6 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
+import gaussgan_lib as gg
 from gaussgan_lib.cli import main
 
 PARAMETERS = "seed = 0\nscale = 1.0\ninput_file = None\nresult_file = None"
@@ -39,8 +40,7 @@ def test_the_table_grows_and_alone_is_enough_to_resume_from(sweep, toy_plan, tmp
     "dialect",
     [
         {"sep": ";", "decimal": ",", "encoding": "utf-8-sig", "lineterminator": "\r\n"},
-        {"sep": ";", "decimal": ",", "encoding": "cp1252"},
-        {"sep": "\t", "encoding": "utf-16"},
+        {"sep": "\t"},
         {"decimal": ",", "quoting": 1},
     ],
 )
@@ -54,6 +54,17 @@ def test_a_table_saved_by_a_spreadsheet_resumes(dialect, sweep, toy_plan, tmp_pa
     rows.to_csv(table, index=False, **dialect)
     assert sweep(plan) == ["b"]
     assert table.read_text("utf-8") == whole
+
+
+def test_a_table_in_another_encoding_is_refused_and_kept(sweep, toy_plan, tmp_path):
+    plan, table = toy_plan(table="table.csv"), tmp_path / "table.csv"
+    sweep(plan)
+    table.write_text(table.read_text("utf-8"), "utf-16")
+    before = table.read_bytes()
+    with pytest.raises(gg.InputError, match="Save it as CSV UTF-8"):
+        gg.runs.read_results(table)
+    assert main(["sweep", str(plan)]) == 2
+    assert table.read_bytes() == before
 
 
 def test_a_lost_table_is_rebuilt_from_the_result_files(sweep, toy_plan, tmp_path):
