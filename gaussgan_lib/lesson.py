@@ -8,7 +8,7 @@ from IPython.display import Markdown, display
 
 from .data.benchmark import Benchmark
 from .data.split import Split
-from .experiments.results import project_folder
+from .experiments.folders import project_folder
 from .models.registry import resolve_profile
 
 # The conclusions were tried on these, so on these a false one is the lesson's fault.

@@ -1,11 +1,12 @@
 """Whole experiments: fit, score and keep the result, under a key of all that decides it."""
 
 from .experiments.fitting import fit_or_load
+from .experiments.folders import folder
 from .experiments.leaderboard_files import leaderboard_plan
 from .experiments.leaderboard_run import leaderboard_run
 from .experiments.model_run import model_run, score_run
 from .experiments.published import published_model
-from .experiments.results import Result, folder, read_result
+from .experiments.results import Result, read_result
 from .reproduction.ablation import Ablation
 from .reproduction.motion import motion_run
 from .reproduction.results import read_results

@@ -14,8 +14,8 @@ import pandas as pd
 
 import gaussgan_lib as gg
 from gaussgan_lib.experiments.fitting import kept_model
+from gaussgan_lib.experiments.folders import published_folder
 from gaussgan_lib.experiments.published import path_for
-from gaussgan_lib.experiments.results import published_folder
 from gaussgan_lib.experiments.table import as_csv
 from gaussgan_lib.files import whole_file
 from gaussgan_lib.reproduction.motion import score_motion

@@ -18,7 +18,7 @@ from ..data.motion import motion
 from ..data.store import data_folder
 from ..data.weather import weather
 from ..errors import InputError
-from ..experiments.results import folder, project_folder
+from ..experiments.folders import folder, project_folder
 from ..models.base import require_seed
 from ..models.registry import PROFILE_NAMES, resolve_profile
 from ..reproduction.ablation import arm_names

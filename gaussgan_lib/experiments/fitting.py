@@ -14,9 +14,9 @@ from ..models.base import Model
 from ..models.registry import fit, load, model_class, resolve_profile
 from ..series import as_sequences
 from ..source_code import code_hash
+from .folders import folder
 from .identity import Run, fingerprint
 from .published import trained_already
-from .results import folder
 
 # Changes to a profile, by model: {"statd2gan": {"epochs": 10}}.
 Settings = Mapping[Any, Mapping[str, Any]]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import whole_file
-from .results import shipped_runs
+from .folders import shipped_runs
 
 
 def leaderboard_plan(path: str | Path) -> Path:

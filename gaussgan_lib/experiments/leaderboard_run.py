@@ -14,9 +14,10 @@ from ..models.registry import resolve_profile
 from ..standard import standard_scores
 from .experiment import Experiment
 from .fitting import Settings, kept_model
+from .folders import folder
 from .identity import Run, digest
 from .model_run import Scoring, parts_of, recipe_for, usual_samples
-from .results import Result, folder, write_result
+from .results import Result, write_result
 from .verdict import verdict_columns
 
 REPEATS, SMOKE_REPEATS = 5, 1

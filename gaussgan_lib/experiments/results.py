@@ -1,4 +1,4 @@
-"""The result file of one run, and the folder that holds such files."""
+"""The result file of one run."""
 
 import json
 import os
@@ -12,9 +12,10 @@ from typing import Any
 import pandas as pd
 
 from .. import __version__
-from ..errors import InputError, require_choice
-from ..files import checkout, whole_file
+from ..errors import InputError
+from ..files import whole_file
 from ..models.storage import to_json
+from .folders import folder
 from .identity import Run
 
 FORMAT_VERSION = 1
@@ -32,33 +33,6 @@ class Result:
     table: pd.DataFrame
     finished: str
     models: dict[str, Any] = field(default_factory=dict)
-
-
-def project_folder() -> Path:
-    """The checkout, or the working directory when the package is installed without one."""
-    return checkout() or Path.cwd()
-
-
-def published_folder() -> Path:
-    """Of the tables that are committed."""
-    return project_folder() / "papermill_runs" / "results"
-
-
-def shipped_runs() -> Path:
-    """`papermill_runs/` of the checkout, or the part of it that an installed package holds."""
-    return (checkout() or Path(__file__).parent) / "papermill_runs"
-
-
-def shipped_table(name: str) -> Path:
-    tables = {path.stem: path for path in sorted(shipped_runs().glob("results/*.csv"))}
-    require_choice("shipped table", name, tables)
-    return tables[name]
-
-
-def folder(results: str | Path | None = None) -> Path:
-    """`results`, else `$GAUSSGAN_RUNS`, else `papermill_runs/notebooks/` of the checkout."""
-    chosen = results or os.environ.get("GAUSSGAN_RUNS")
-    return Path(chosen or project_folder() / "papermill_runs" / "notebooks").expanduser().absolute()
 
 
 def result_path(results: str | Path | None, run: Run) -> Path:

@@ -11,7 +11,8 @@ from ..errors import InputError
 from ..files import escaped, unescaped
 from ..models.registry import PROFILE_NAMES
 from ..stats.paired import told_apart
-from .results import Result, folder, read_result
+from .folders import folder
+from .results import Result, read_result
 
 SWEEP_TABLE = "results.csv"
 NAMES = ("location", "arm", "dataset", "activity", "source", "channel")  # text, even if 007

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..experiments.results import folder
+from ..experiments.folders import folder
 from ..experiments.table import SWEEP_TABLE
 from .results import checked, committed_path, final_rows, read_results, sources_of
 from .table import Table, number

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError, require_choice
-from ..experiments.results import folder, published_folder
+from ..experiments.folders import folder, published_folder
 from ..experiments.table import read_runs
 from ..metrics.scores import METRICS
 from ..papers.arms import ARMS

@@ -13,7 +13,8 @@ from tqdm import tqdm
 from ..data.store import data_folder
 from ..errors import InputError
 from ..experiments.experiment import Experiment
-from ..experiments.results import result_path, shipped_runs, write_result
+from ..experiments.folders import shipped_runs
+from ..experiments.results import result_path, write_result
 from ..experiments.table import SWEEP_TABLE
 from ..files import checkout
 from .cluster import run_on_cluster

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import SafeConstructor
 
 from ..errors import InputError, require_choice
-from ..experiments.results import published_folder, shipped_table
+from ..experiments.folders import published_folder, shipped_table
 from ..settings import changed
 from .notebook import find_notebook, notebook_parameters
 

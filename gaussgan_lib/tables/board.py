@@ -6,8 +6,8 @@ import pandas as pd
 
 from ..data.benchmark import BENCHMARKS
 from ..errors import InputError
+from ..experiments.folders import shipped_table
 from ..experiments.leaderboard_run import LEADERBOARD
-from ..experiments.results import shipped_table
 from ..experiments.table import read_runs
 from ..reproduction.results import require_columns
 from ..standard import SCORES

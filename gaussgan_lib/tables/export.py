@@ -7,7 +7,7 @@ from textwrap import fill
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from ..experiments.results import folder
+from ..experiments.folders import folder
 from ..experiments.table import as_csv
 from ..files import whole_file
 from ..plots.theme import literal

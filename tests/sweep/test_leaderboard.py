@@ -8,7 +8,7 @@ import pytest
 import gaussgan_lib as gg
 from gaussgan_lib.cli import main
 from gaussgan_lib.data import benchmark
-from gaussgan_lib.experiments import leaderboard_run, results
+from gaussgan_lib.experiments import folders, leaderboard_run
 from gaussgan_lib.models.baselines import Copies, Gaussian
 from gaussgan_lib.standard import SCORES, recurrent, ts2vec
 from gaussgan_lib.sweep import engine
@@ -41,7 +41,7 @@ def small(monkeypatch, tmp_path):
 
 
 def test_one_more_line_runs_one_more_model_and_changes_no_other_row(tmp_path, sweep_here, capsys):
-    table = results.shipped_table("leaderboard")
+    table = folders.shipped_table("leaderboard")
     published, before = table.read_bytes(), gg.leaderboard()
     (tmp_path / "mine.py").write_text(MINE)
     assert main(["leaderboard", "--plan", "board.yml"]) == 0
@@ -86,7 +86,7 @@ def test_a_model_that_brings_the_held_out_part_with_it_ranks_last():
 
 
 def test_two_versions_of_a_model_get_a_line_each(tmp_path):
-    runs = leaderboard_runs(results.shipped_table("leaderboard"))
+    runs = leaderboard_runs(folders.shipped_table("leaderboard"))
     runs = runs.query("location == 'sines' and arm == 'flow'").assign(arm="mine")
     for name, distance in [("v1", 30.0), ("v2", 0.9)]:
         version = runs.assign(key=runs["key"] + name, settings_key=name, distance=distance)
@@ -119,7 +119,7 @@ def test_models_are_ranked_by_distance_and_copies_come_last():
 
 
 def test_the_committed_table_holds_the_plans_runs():
-    plan = read_plan(results.shipped_runs() / "leaderboard.yml")
+    plan = read_plan(folders.shipped_runs() / "leaderboard.yml")
     wanted = {(point["data"], as_text(point["model"]), point["seed"]) for point in plan.points}
     runs = leaderboard_runs(plan.published)
     done = set(zip(runs["location"], runs["arm"], runs["seed"], strict=True))

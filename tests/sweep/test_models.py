@@ -101,7 +101,7 @@ def test_a_published_table_stands_in_whatever_the_code_and_changes_only_when_ask
 def test_a_committed_table_is_published_even_if_a_plan_calls_it_its_table(
     plan, sweep_here, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("gaussgan_lib.experiments.results.project_folder", lambda: tmp_path)
+    monkeypatch.setattr("gaussgan_lib.experiments.folders.project_folder", lambda: tmp_path)
     assert len(sweep_here(plan(table="papermill_runs/results/campaign.csv"))) == 1
     assert not (tmp_path / "papermill_runs").exists()
 

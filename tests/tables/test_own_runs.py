@@ -9,7 +9,7 @@ from gaussgan_lib.experiments.table import as_csv
 @pytest.fixture
 def home(results, tmp_path, monkeypatch):
     """The default results folder of a checkout whose campaign is `results`."""
-    monkeypatch.setattr("gaussgan_lib.experiments.results.project_folder", lambda: tmp_path)
+    monkeypatch.setattr("gaussgan_lib.experiments.folders.project_folder", lambda: tmp_path)
     monkeypatch.delenv("GAUSSGAN_RUNS", raising=False)
     (tmp_path / "papermill_runs" / "results").mkdir(parents=True)
     (tmp_path / "papermill_runs" / "results" / "campaign.csv").write_text(as_csv(results))

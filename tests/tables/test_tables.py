@@ -121,7 +121,7 @@ def test_the_latex_of_every_table_compiles(results, tmp_path):
 
 def test_the_results_folder_comes_before_the_committed_table(results, tmp_path, monkeypatch):
     committed = tmp_path / "papermill_runs" / "results" / "campaign.csv"
-    monkeypatch.setattr("gaussgan_lib.experiments.results.project_folder", lambda: tmp_path)
+    monkeypatch.setattr("gaussgan_lib.experiments.folders.project_folder", lambda: tmp_path)
     monkeypatch.setenv("GAUSSGAN_RUNS", str(tmp_path))
     with pytest.raises(gg.InputError, match="make run"):
         find_results()
