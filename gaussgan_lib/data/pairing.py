@@ -7,21 +7,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ..errors import InputError
 from ..physics import DAY, HOUR, TENDENCY_SPAN
 from ..series import (
     Schema,
-    as_sequences,
     channels_of,
-    labelled,
     require_step,
     seconds_of,
     step_of,
     units_by_channel,
-    units_of,
 )
 from ..working_days import WORKING_DAY
 from .conversion import say_left_out
@@ -31,8 +27,9 @@ from .read.files import find_files, is_files
 from .read.options import NoSuchId, Options, plain
 from .split import Split, is_read, split
 from .steps import on_grid
+from .synthetic import read_synthetic
 from .weather_columns import differ_in_form, eleven_channels, extra_units, in_form_of
-from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, lengths_of, whole_length
+from .windows import LONGEST_WHOLE, choose_window, cut, cut_each, whole_length
 
 LONGEST_DATED = 130 * DAY  # of a window; the usual lengths reach 120 days
 
@@ -73,7 +70,7 @@ def pair(
                 "The real data is a Split, whose windows and channels are chosen already. "
                 "Leave out length, stride, groups, weather and extra, or pass the record itself."
             )
-        data, series = real, _read_synthetic(synthetic, real.train, options)
+        data, series = real, read_synthetic(synthetic, real.train, options)
     else:
         real = without_synthetic(real, synthetic)
         judged, series = _read_both(real, synthetic, weather, extra, options)
@@ -130,44 +127,11 @@ def _read_both(
             own, judged = read_real(real, weather, extra, **options | {"id": None})
         except InputError:
             raise unknown from None
-        series = _read_synthetic(synthetic, own, options)
+        series = read_synthetic(synthetic, own, options)
         if plain(Layout.of(series).id) != plain(options["id"]):
             raise
         return judged, series
-    return judged, _read_synthetic(synthetic, own, options)
-
-
-def _read_synthetic(synthetic: Any, like: xr.DataArray, options: dict[str, Any]) -> xr.DataArray:
-    """A generator's own array needs no reading: its axes are known, and a NaN in it is an error."""
-    if isinstance(synthetic, pd.DataFrame):
-        is_samples = synthetic.index.nlevels == 2 and not options
-    elif isinstance(synthetic, xr.DataArray):
-        is_samples = synthetic.ndim == 3 and not {"id", "time"} & set(synthetic.coords)
-    elif isinstance(synthetic, list | tuple):
-        shapes = {np.shape(it) if not isinstance(it, pd.DataFrame) else () for it in synthetic}
-        is_samples = len(shapes) == 1 and len(shapes.pop()) == 2
-    else:
-        is_table = is_files(synthetic) or isinstance(synthetic, xr.Dataset | dict)
-        is_samples = not is_table and getattr(synthetic, "ndim", 3) >= 3
-    if is_samples and "axes" not in options:
-        return as_sequences(synthetic, "synthetic data")
-    return _in_sequences_like(read(synthetic, **options, like=like), like)
-
-
-def _in_sequences_like(series: xr.DataArray, like: xr.DataArray) -> xr.DataArray:
-    """Rows with neither a label nor a time, where the real ones are labelled as sequences."""
-    layout = Layout.of(like)
-    label = layout.id or layout.group
-    if not label or like.ndim == 2 or series.ndim == 3 or "time" in series.coords:
-        return series
-    length = like.sizes["time"]
-    lacking = f"The synthetic data has no column like {label!r}"
-    if len(series) % length or np.ptp(lengths_of(like)):
-        log.warning(f"{lacking}, so all its rows are taken as one sequence.")
-        return series
-    log.warning(f"{lacking}, so every {length} rows are taken as a sequence.")
-    values = series.values.reshape(-1, length, series.sizes["channel"])
-    return labelled(values, channels_of(series), units_of(series)).assign_attrs(series.attrs)
+    return judged, read_synthetic(synthetic, own, options)
 
 
 def _own_length(series: xr.DataArray, real: xr.DataArray) -> int | None:

@@ -27,7 +27,8 @@ from .files import find_files, is_files, read_file, unpack
 from .frames import from_pandas
 from .joining import join
 from .missing import mask_missing
-from .options import NoData, Options, Table
+from .options import NoData, Options
+from .raw_table import RawTable
 
 Part = Tidy | xr.DataArray
 Pandas = pd.DataFrame | pd.Series
@@ -130,7 +131,7 @@ def _following(like: xr.DataArray, options: Options, is_file: bool) -> Options:
     )
 
 
-def _from_memory(data: Any, options: Options) -> Table | xr.DataArray:
+def _from_memory(data: Any, options: Options) -> RawTable | xr.DataArray:
     if isinstance(data, Pandas | dict):
         return from_pandas(pd.DataFrame(data) if isinstance(data, dict) else data)
     if isinstance(data, xr.DataArray) and data.dims[:1] == ("dim_0",):
@@ -140,8 +141,8 @@ def _from_memory(data: Any, options: Options) -> Table | xr.DataArray:
     return from_array(data, options)
 
 
-def _tidied(content: Table | xr.DataArray, options: Options) -> Part:
-    if isinstance(content, Table):
+def _tidied(content: RawTable | xr.DataArray, options: Options) -> Part:
+    if isinstance(content, RawTable):
         return tidy(content, options)
     values = mask_missing(content.values, channels_of(content), options)
     return content.copy(deep=False, data=values)

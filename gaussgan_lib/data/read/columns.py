@@ -12,8 +12,9 @@ from ..layout import Layout
 from .headers import header_named, name_columns, remove_clutter
 from .labels import find_labels
 from .numbers import to_numbers
-from .options import Options, Table, plain
+from .options import Options, plain
 from .places import LATITUDES, LONGITUDES, point_among, rows_at_point
+from .raw_table import RawTable
 from .times import find_time, is_counter, is_time_text
 
 # Facts about the place or the file, where they are the same in every row.
@@ -36,7 +37,7 @@ class Tidy:
     notes: list[str]
 
 
-def tidy(table: Table, options: Options) -> Tidy:
+def tidy(table: RawTable, options: Options) -> Tidy:
     empty_rows = remove_clutter(table, options)
     table.frame, layout = rows_at_point(table.frame, options.point), table.layout
     name_columns(table)
@@ -74,7 +75,7 @@ def tidy(table: Table, options: Options) -> Tidy:
     return Tidy(values.to_numpy(np.float64, copy=True), keys, layout, table.notes)
 
 
-def _is_measured(table: Table, header: str) -> bool:
+def _is_measured(table: RawTable, header: str) -> bool:
     name = plain(table.names[header])
     if name != "t" and is_counter(table, header):
         table.leave_out(header, "only numbers the rows")
@@ -82,7 +83,7 @@ def _is_measured(table: Table, header: str) -> bool:
     return not (name in FACTS and _keep_if_constant(table, header))
 
 
-def _is_fixed_text(table: Table, header: str, labels: dict[str, pd.Series]) -> bool:
+def _is_fixed_text(table: RawTable, header: str, labels: dict[str, pd.Series]) -> bool:
     """Such as a class: the same all through each sequence, and shared by some of them."""
     column, keys = table.frame[header], [it for role, it in labels.items() if role != "expver"]
     if not keys or column.dtype.kind != "O" or column.hasnans or header in TAKEN:
@@ -93,7 +94,7 @@ def _is_fixed_text(table: Table, header: str, labels: dict[str, pd.Series]) -> b
     return not is_time_text(column) and to_numbers(column, table.decimal) is None
 
 
-def _holds_numbers(table: Table, header: str, is_chosen: bool, has_keys: bool) -> bool:
+def _holds_numbers(table: RawTable, header: str, is_chosen: bool, has_keys: bool) -> bool:
     """Turn a column of text into numbers. Else it is carried as a constant, or left out."""
     column = table.frame[header]
     if not is_time_text(column) and (numbers := to_numbers(column, table.decimal)) is not None:
@@ -112,14 +113,14 @@ def _holds_numbers(table: Table, header: str, is_chosen: bool, has_keys: bool) -
     return False
 
 
-def _keep_if_constant(table: Table, header: str) -> bool:
+def _keep_if_constant(table: RawTable, header: str) -> bool:
     column = table.frame[header]
     if is_constant := bool(column.notna().all() and (column == column.iloc[0]).all()):
         table.layout.constants[header] = unescaped(column.iloc[:1].item())
     return is_constant
 
 
-def _describe(table: Table, channels: list[str]) -> None:
+def _describe(table: RawTable, channels: list[str]) -> None:
     """Complete the layout, given the headers of the channels."""
     layout, names = table.layout, table.names
     if not channels:

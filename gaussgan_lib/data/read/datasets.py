@@ -13,14 +13,15 @@ from ...series import DIMS, channels_of, to_numpy, units_of, unnamed_channels
 from ..layout import Layout
 from ..limits import require_size
 from .labels import GROUP_NAME, ID_NAME
-from .options import Options, Table, plain
+from .options import Options, plain
 from .places import LATITUDES, LONGITUDES, cell_at_point
+from .raw_table import RawTable
 from .times import TIME_NAME
 
 BOUNDS = re.compile(r"_(bnds|bounds)$")  # they describe an axis, and are not data
 
 
-def read_netcdf(path: Path, options: Options) -> Table | xr.DataArray:
+def read_netcdf(path: Path, options: Options) -> RawTable | xr.DataArray:
     from netCDF4 import Dataset
 
     with Dataset(path) as file:  # xarray loads the axes at once, so their size is checked first
@@ -33,7 +34,7 @@ def read_netcdf(path: Path, options: Options) -> Table | xr.DataArray:
         return from_xarray(data, options)
 
 
-def from_xarray(data: xr.Dataset | xr.DataArray, options: Options) -> Table | xr.DataArray:
+def from_xarray(data: xr.Dataset | xr.DataArray, options: Options) -> RawTable | xr.DataArray:
     if isinstance(data, xr.DataArray):
         data = data.to_dataset(name=data.name or "channel_0")
     elif name := options.find(options.variable, map(str, data.data_vars), "variable"):
@@ -58,7 +59,7 @@ def from_xarray(data: xr.Dataset | xr.DataArray, options: Options) -> Table | xr
     units = {str(name): str(array.attrs.get("units", "")) for name, array in data.items()}
     # netCDF keeps dates in UTC, whatever zone the caller gives for other files.
     layout = Layout(id=others[0] if others else None, timezone="UTC" if options.timezone else None)
-    return Table(frame, units, layout, notes=notes)
+    return RawTable(frame, units, layout, notes=notes)
 
 
 def _time_series(data: xr.Dataset, time: str, notes: list[str]) -> xr.Dataset:

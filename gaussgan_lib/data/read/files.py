@@ -19,11 +19,12 @@ from ..limits import MOST_BYTES
 from .arrays import npz_member, read_npy
 from .datasets import read_netcdf
 from .frames import read_parquet
-from .options import Options, Table
+from .options import Options
 from .providers import read_epw, read_ndbc, read_open_meteo_json
+from .raw_table import RawTable
 from .text import read_text
 
-Reader = Callable[[Path, Options], Table | xr.DataArray]
+Reader = Callable[[Path, Options], RawTable | xr.DataArray]
 COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # By how a file starts.
 READERS: dict[bytes, Reader] = {
@@ -118,7 +119,7 @@ def _require_bytes(size: int) -> None:
         raise InputError(f"It holds over {MOST_BYTES / 10**9:g} GB, the limit. Use a part of it.")
 
 
-def read_file(path: Path, options: Options) -> Table | xr.DataArray:
+def read_file(path: Path, options: Options) -> RawTable | xr.DataArray:
     start = _start(path)
     for magic, message in REFUSED.items():
         if start.startswith(magic):

@@ -8,10 +8,11 @@ import pandas as pd
 from ...series import unnamed_channels
 from ..layout import Layout
 from ..limits import require_size
-from .options import Options, Table
+from .options import Options
+from .raw_table import RawTable
 
 
-def read_parquet(path: Path, options: Options) -> Table:
+def read_parquet(path: Path, options: Options) -> RawTable:
     from pyarrow import parquet
 
     pd.io.parquet.get_engine("pyarrow")  # which teaches Arrow pandas' own types, such as periods
@@ -24,7 +25,7 @@ def read_parquet(path: Path, options: Options) -> Table:
     return from_pandas(frame)
 
 
-def from_pandas(data: pd.DataFrame | pd.Series) -> Table:
+def from_pandas(data: pd.DataFrame | pd.Series) -> RawTable:
     frame, layout = pd.DataFrame(data).copy(deep=False), Layout()
     if list(frame.columns) == list(range(frame.shape[1])):
         frame = frame.set_axis(unnamed_channels(frame.shape[1]), axis=1)
@@ -43,4 +44,4 @@ def from_pandas(data: pd.DataFrame | pd.Series) -> Table:
     elif index.is_monotonic_increasing and index.is_unique and not isinstance(index, pd.RangeIndex):
         frame = frame.reset_index(names="")  # its holes are rows that were dropped: gaps
     units = data.attrs.get("units")
-    return Table(frame, dict(units) if isinstance(units, dict) else {}, layout)
+    return RawTable(frame, dict(units) if isinstance(units, dict) else {}, layout)

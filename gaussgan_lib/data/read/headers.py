@@ -10,13 +10,14 @@ from ...files import unescaped
 from ...units import is_known_unit
 from ...variables import implied_unit
 from ..limits import require_size
-from .options import NoData, Options, Table
+from .options import NoData, Options
+from .raw_table import RawTable
 
 NAME_AND_UNIT = re.compile(r"(.{1,200}?)(\s{0,9})(?:[(（](.{1,40})[)）]|\[(.{1,40})\])")
 SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-def name_columns(table: Table) -> None:
+def name_columns(table: RawTable) -> None:
     """The header "Load (kW)" is the channel Load in kW, unless another column is Load too."""
     names = {header: header for header in table.frame.columns.tolist()}
     for header in names:
@@ -28,7 +29,7 @@ def name_columns(table: Table) -> None:
     table.units = {it: table.units.get(it) or implied_unit(table.names[it]) for it in names}
 
 
-def header_named(table: Table, name: str | None, options: Options) -> str | None:
+def header_named(table: RawTable, name: str | None, options: Options) -> str | None:
     """The header that the caller means, with or without its unit."""
     spellings = {short: header for header, short in table.names.items()}
     spellings |= {header: header for header in table.names}
@@ -36,7 +37,7 @@ def header_named(table: Table, name: str | None, options: Options) -> str | None
     return None if found is None else spellings[found]
 
 
-def remove_clutter(table: Table, options: Options) -> pd.Index:
+def remove_clutter(table: RawTable, options: Options) -> pd.Index:
     """Keep the rows with data, numbered as they came. Returns the empty rows among them."""
     require_size(len(table.frame), len(options.columns or table.frame.columns))
     frame = table.frame

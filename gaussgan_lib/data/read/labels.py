@@ -7,7 +7,8 @@ import pandas as pd
 from ...errors import InputError
 from ...files import unescaped
 from .headers import header_named
-from .options import NoSuchId, Options, Table, plain
+from .options import NoSuchId, Options, plain
+from .raw_table import RawTable
 from .times import is_time_text
 
 ID_NAME = re.compile(
@@ -18,7 +19,7 @@ GROUP_NAME = re.compile(r"(subject|participant|patient|person|user|group)(_?id)?
 
 
 def find_labels(
-    table: Table, free: list[str], options: Options
+    table: RawTable, free: list[str], options: Options
 ) -> tuple[dict[str, pd.Series], list[str]]:
     """The labels by role, and the headers among `free` that are still without a role."""
     frame, layout = table.frame, table.layout

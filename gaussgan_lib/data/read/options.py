@@ -1,15 +1,13 @@
-"""What the caller says about the input, and what the readers hand on."""
+"""What the caller says about the input."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from ...errors import InputError, require_choice
-from ..layout import Layout
 from ..model_calendars import MONTH_LENGTHS
 
 
@@ -71,30 +69,6 @@ class Options:
         if found is None and not self.is_synthetic:
             require_choice(what, name, headers)
         return found
-
-
-@dataclass
-class Table:
-    """Columns as a file has them, with what is known of their units, names and form."""
-
-    frame: pd.DataFrame
-    units: dict[str, str] = field(default_factory=dict)  # by header
-    layout: Layout = field(default_factory=Layout)
-    decimal: str | None = None  # where the file has shown which mark it uses
-    names: dict[str, str] = field(default_factory=dict)  # each header without its unit
-    notes: list[str] = field(default_factory=list)  # told once, however many files share them
-
-    def leave_out(self, header: str, reason: str) -> None:
-        column = f"Column {header!r}" if header else "An unnamed column"
-        self.notes.append(f"{column} {reason}, and is left out.")
-
-    def complete(self, header: str) -> pd.Series:
-        """A column that must have a value in every row."""
-        column = self.frame[header]
-        if (absent := ~np.isfinite(column) if column.dtype.kind == "f" else column.isna()).any():
-            row = absent.idxmax() + 1
-            raise InputError(f"Data row {row} has values but no {header!r}. Fill or drop it.")
-        return column
 
 
 @lru_cache(maxsize=4096)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from ...errors import InputError
 from ..layout import Layout
-from .options import Options, Table
+from .options import Options
 from .places import point_among
+from .raw_table import RawTable
 
 # The fields that are kept, with the unit and the missing-value code that the format fixes.
 EPW_FIELDS = {
@@ -37,7 +38,7 @@ NDBC_TIME = {"#YY": "year", "MM": "month", "DD": "day", "hh": "hour", "mm": "min
 MOST_JSON_BYTES = 200 * 10**6  # parsing takes several times a file's size in memory
 
 
-def read_open_meteo_json(path: Path, options: Options) -> Table:
+def read_open_meteo_json(path: Path, options: Options) -> RawTable:
     if path.stat().st_size > MOST_JSON_BYTES:
         raise InputError(f"JSON is read up to {MOST_JSON_BYTES // 10**6} MB. Ask for CSV instead.")
     reply = json.loads(path.read_text(options.encoding))
@@ -51,13 +52,13 @@ def read_open_meteo_json(path: Path, options: Options) -> Table:
     units = dict(reply.get(f"{sections[0]}_units") or {})
     # Named as in Open-Meteo's CSV, so that the units stay with a file that is written from this.
     headers = {name: f"{name} ({unit})" for name, unit in units.items() if name != "time"}
-    table = Table(pd.DataFrame(reply[sections[0]]).rename(columns=headers))
+    table = RawTable(pd.DataFrame(reply[sections[0]]).rename(columns=headers))
     table.notes += [f"Only the {sections[0]} data is read, not the {it}." for it in sections[1:]]
     table.layout.point = point_among(reply)
     return _with_offset(table, int(reply.get("utc_offset_seconds") or 0))
 
 
-def open_meteo_preamble(table: Table, rows: list[list[str]]) -> Table:
+def open_meteo_preamble(table: RawTable, rows: list[list[str]]) -> RawTable:
     """Apply the offset from UTC that the lines above an Open-Meteo CSV state."""
     if not rows or "utc_offset_seconds" not in rows[0] or "time" not in table.frame:
         return table
@@ -71,7 +72,7 @@ def open_meteo_preamble(table: Table, rows: list[list[str]]) -> Table:
     return _with_offset(table, int(offsets.pop()) if offsets else 0)
 
 
-def _with_offset(table: Table, seconds: int) -> Table:
+def _with_offset(table: RawTable, seconds: int) -> RawTable:
     """Open-Meteo shifts a whole series by one offset, with no daylight saving."""
     time = table.frame["time"]
     if seconds and time.dtype.kind == "O":
@@ -80,7 +81,7 @@ def _with_offset(table: Table, seconds: int) -> Table:
     return table
 
 
-def read_ndbc(path: Path, options: Options) -> Table:
+def read_ndbc(path: Path, options: Options) -> RawTable:
     """The National Data Buoy Center's text: a row of names, one of units, and stamps in UTC."""
     with path.open(encoding=options.encoding) as file:
         separator = file.read(4)[-1]  # after "#YY"; a spreadsheet may have changed it
@@ -90,10 +91,10 @@ def read_ndbc(path: Path, options: Options) -> Table:
     units = {name: unit for name, unit in frame.columns if name not in NDBC_TIME}
     frame = frame.droplevel(1, axis=1).rename(columns=NDBC_TIME)
     frame = frame.replace(NDBC_MISSING, float("nan"))
-    return Table(frame, units, Layout(timezone="UTC", units_row=True))
+    return RawTable(frame, units, Layout(timezone="UTC", units_row=True))
 
 
-def read_epw(path: Path, options: Options) -> Table:
+def read_epw(path: Path, options: Options) -> RawTable:
     """Each hour is stamped with its end, which is when its temperature was taken."""
     from pvlib.iotools import read_epw as read_with_pvlib
 
@@ -111,7 +112,7 @@ def read_epw(path: Path, options: Options) -> Table:
     layout = Layout(time={"time": "%Y-%m-%d %H:%M:%S%z"}, point=point_among(site))
     others = [it for it in data if it not in [*EPW_KEYS, *frame] and data[it].nunique() > 1]
     notes = [f"These EPW fields are left out: {', '.join(others)}."] if others else []
-    return Table(frame, units, layout, notes=notes)
+    return RawTable(frame, units, layout, notes=notes)
 
 
 def _epw_years(data: pd.DataFrame) -> pd.Series:

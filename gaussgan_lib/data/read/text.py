@@ -17,8 +17,9 @@ from ..layout import Layout
 from ..limits import MOST_VALUES, require_size
 from .header_rows import Row, find_header, usual_width
 from .numbers import MISSING_WORDS, decimal_mark
-from .options import NoData, Options, Table
+from .options import NoData, Options
 from .providers import open_meteo_preamble
+from .raw_table import RawTable
 
 SEPARATORS = ";\t|,"
 # The top of a file that is looked at: fewer lines serve where they are very long.
@@ -27,7 +28,7 @@ HEAD_CHARACTERS, USUAL_HEAD, FEWEST_LINES, MOST_LINES = 10**6, 10**5, 10, 400
 LINE = re.compile(r'^(?:[^\n"]*+(?:"[^\n"]*+(?:\n[^\n"]*+)?"[^\n"]*+)*+\n|[^\n]*+\n)', re.MULTILINE)
 
 
-def read_text(path: Path, options: Options) -> Table:
+def read_text(path: Path, options: Options) -> RawTable:
     lines = _first_lines(path, options.encoding)
     separator, rows = _split(lines)
     names, units, first = find_header(rows)
@@ -60,7 +61,7 @@ def read_text(path: Path, options: Options) -> Table:
         decimal = _decimal(pd.Series(text).dropna().astype(str), separator, options)
     frame.columns = _aligned(names or unnamed_channels(width), frame)
     layout = Layout(separator=separator, decimal=decimal or ".", units_row=bool(units))
-    table = Table(frame, dict(zip(names, units, strict=False)), layout, decimal)
+    table = RawTable(frame, dict(zip(names, units, strict=False)), layout, decimal)
     return open_meteo_preamble(table, rows[:first])
 
 

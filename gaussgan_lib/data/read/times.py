@@ -12,7 +12,8 @@ from ..model_calendars import MONTH_LENGTHS, from_cftime
 from .dates import guess_format, has_zone, parse_dates
 from .numbers import to_numbers
 from .numeric_dates import numeric_dates
-from .options import Options, Table, plain
+from .options import Options, plain
+from .raw_table import RawTable
 from .zones import to_utc, zone_of_offsets
 
 TIME_NAME = re.compile(
@@ -32,7 +33,7 @@ CLOCK_UNITS = {"hour": "h", "minute": "min"}
 
 
 def find_time(
-    table: Table, free: list[str], asked: str | None, labels: list[pd.Series], options: Options
+    table: RawTable, free: list[str], asked: str | None, labels: list[pd.Series], options: Options
 ) -> pd.Series | None:
     """Each row's time, as UTC dates or numbers. The layout notes the columns that it came from."""
     frame, layout = table.frame, table.layout
@@ -87,7 +88,7 @@ def _lacks_hours(time: pd.Series) -> bool:
     return (time == time.dt.normalize()).all() and time.duplicated().any()
 
 
-def is_counter(table: Table, header: str) -> bool:
+def is_counter(table: RawTable, header: str) -> bool:
     """Whether a column only numbers the rows, or the steps of each sequence."""
     name = plain(table.names[header])
     if name not in COUNTERS or not TIME_UNIT.fullmatch(table.units[header].lower()):
@@ -109,7 +110,7 @@ def is_counter(table: Table, header: str) -> bool:
     return len(rises) >= 0.7 * (change.abs() > 0).sum() and even >= 0.7 * len(rises) > 0
 
 
-def _is_named(table: Table, header: str) -> bool:
+def _is_named(table: RawTable, header: str) -> bool:
     name = plain(table.names[header])
     is_temperature = name == "ts" and not TIME_UNIT.fullmatch(table.units[header].lower())
     return bool(TIME_NAME.fullmatch(name)) and not is_temperature
@@ -133,7 +134,7 @@ def is_time_text(column: pd.Series) -> bool:
     return _holds_dates(column) or _holds_clock(column)
 
 
-def _from_dates(table: Table, date: str, clock: str | None, options: Options) -> pd.Series:
+def _from_dates(table: RawTable, date: str, clock: str | None, options: Options) -> pd.Series:
     column, layout = table.complete(date), table.layout
     if column.dtype.kind == "M":
         layout.time.setdefault(date, "native")
@@ -157,7 +158,7 @@ def _from_dates(table: Table, date: str, clock: str | None, options: Options) ->
     return time
 
 
-def _from_parts(table: Table, parts: dict[str, str]) -> pd.Series:
+def _from_parts(table: RawTable, parts: dict[str, str]) -> pd.Series:
     table.layout.time |= {header: PARTS[part] for part, header in parts.items()}
     given = {part: table.complete(header) for part, header in parts.items()}
     rows = pd.DataFrame({"month": 1, "day": 1} | given)
@@ -172,7 +173,7 @@ def _from_parts(table: Table, parts: dict[str, str]) -> pd.Series:
     return pd.Series(from_cftime(dates), rows.index)
 
 
-def _from_model_dates(column: pd.Series, table: Table) -> pd.Series:
+def _from_model_dates(column: pd.Series, table: RawTable) -> pd.Series:
     """Dates such as 30 February, which only cftime can hold."""
     dates, form = column.tolist(), "native"
     if isinstance(dates[0], str):
@@ -184,7 +185,7 @@ def _from_model_dates(column: pd.Series, table: Table) -> pd.Series:
 
 
 def _from_numbers(
-    table: Table, candidates: list[str], kinds: dict[str, str], asked: bool
+    table: RawTable, candidates: list[str], kinds: dict[str, str], asked: bool
 ) -> pd.Series | None:
     for header in candidates:
         if kinds[header] == "m" or (kinds[header] == "O" and _holds_clock(table.frame[header])):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ..layout import INSTANT
-from .options import Table
+from .raw_table import RawTable
 
 OFFSET = re.compile(r"(?<=\d) ?(Z|UTC|GMT|[-+]\d\d:?\d\d|[-+]\d\d)$")
 # Many zones share a set of offsets. These are tried first, as the likeliest to be meant.
@@ -38,7 +38,7 @@ def zone_of_offsets(stamps: pd.Series, utc: pd.Series, form: str) -> tuple[str |
     return str(timezone(offsets[first[1]])), re.sub("%[zZ]", first[1], form)
 
 
-def to_utc(time: pd.Series, zone: str, table: Table, labels: list[pd.Series]) -> pd.Series:
+def to_utc(time: pd.Series, zone: str, table: RawTable, labels: list[pd.Series]) -> pd.Series:
     """UTC for local stamps, with NaT for any that could be two moments.
 
     Stamps may start or end their step. Where clocks change, only one of the two fits.
