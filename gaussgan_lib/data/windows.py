@@ -109,7 +109,9 @@ def _gather(
 ) -> xr.DataArray:
     require_size(len(first) * length, values.shape[2], "Use a larger stride (--stride).")
     if len(first):
-        taken = sliding_window_view(values, length, axis=1).transpose(0, 1, 3, 2)[number, first]
+        # Windows of a table's columns would come out in their order, and need a second copy.
+        every = sliding_window_view(np.ascontiguousarray(values), length, axis=1)
+        taken = every.transpose(0, 1, 3, 2)[number, first]
     else:
         taken = np.empty((0, length, values.shape[2]))
     windows = labelled(np.ascontiguousarray(taken), channels_of(like), units_of(like))
