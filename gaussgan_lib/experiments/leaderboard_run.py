@@ -1,6 +1,5 @@
 """One run of the leaderboard: a model fitted twice, for the field's protocol and for ours."""
 
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from time import process_time
@@ -67,17 +66,10 @@ def leaderboard_run(
         for part, value in parts.items()
     }
     judged = on_train.model.sample(usual_samples(profile), seed)
-    row |= verdict_columns(_open_to_all(data), judged, wanted=True) | {"seconds": seconds}
+    row |= verdict_columns(data, judged, wanted=True) | {"seconds": seconds}
     fits = {"everything": on_everything, "train": on_train}
     result = write_result(results, run, [row], {name: fit.file for name, fit in fits.items()})
     return replace(result, models={name: fit.model for name, fit in fits.items()})
-
-
-def _open_to_all(data: Benchmark) -> Benchmark:
-    """A model can bring the public held-out part with it, and copies of that are no control."""
-    data = copy(data)
-    data.set_aside = False
-    return data
 
 
 def leaderboard_recipe(

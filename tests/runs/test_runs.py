@@ -11,6 +11,7 @@ import gaussgan_lib as gg
 from gaussgan_lib import source_code
 from gaussgan_lib.experiments import fitting
 from gaussgan_lib.experiments.table import as_csv
+from gaussgan_lib.experiments.verdict import verdict_columns
 from gaussgan_lib.metrics.scores import METRICS
 from gaussgan_lib.models.checkpoint import Checkpoint
 from gaussgan_lib.models.registry import model_class
@@ -227,3 +228,8 @@ def test_the_results_folder(tmp_path, monkeypatch):
     assert gg.runs.folder() == Path(__file__).resolve().parents[2] / "papermill_runs" / "notebooks"
     monkeypatch.setenv("GAUSSGAN_RUNS", str(tmp_path))
     assert (gg.runs.folder(), gg.runs.folder("here")) == (tmp_path, Path.cwd() / "here")
+
+
+def test_a_model_that_repeats_the_held_out_part_is_a_copy(weather):
+    assert verdict_columns(weather, weather.test, wanted=True)["verdict"] == "copied"
+    assert weather.set_aside
