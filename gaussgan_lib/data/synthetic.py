@@ -11,6 +11,7 @@ from ..series import as_sequences, channels_of, labelled, units_of
 from .layout import Layout
 from .read import read
 from .read.files import is_files
+from .read.options import NoSuchDay
 from .windows import lengths_of
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,11 @@ def read_synthetic(synthetic: Any, like: xr.DataArray, options: dict[str, Any]) 
         is_samples = not is_table and getattr(synthetic, "ndim", 3) >= 3
     if is_samples and "axes" not in options:
         return as_sequences(synthetic, "synthetic data")
-    return _in_sequences_like(read(synthetic, **options, like=like), like)
+    try:
+        series = read(synthetic, **options, like=like)
+    except NoSuchDay:  # what is generated from a climate model's record has the real days
+        series = read(synthetic, **options | {"calendar": None}, like=like)
+    return _in_sequences_like(series, like)
 
 
 def _in_sequences_like(series: xr.DataArray, like: xr.DataArray) -> xr.DataArray:

@@ -132,3 +132,18 @@ def test_other_repeated_times_are_no_new_sequences(steps):
 def test_a_misspelt_option_is_refused_where_nothing_is_read():
     with pytest.raises(gg.InputError, match="Unknown option 'lenght'"):
         pair(gg.split(counting()), np.zeros((10, 24, 1)), lenght=3)
+
+
+@pytest.mark.parametrize("calendar", ["360_day", "noleap"])
+@pytest.mark.parametrize("in_parts", [True, False])
+def test_a_climate_models_table_pairs_with_a_series_on_the_real_calendar(calendar, in_parts):
+    def table(days):
+        parts = {it: [getattr(day, it) for day in days] for it in ("year", "month", "day")}
+        time = parts if in_parts else {"date": [day.strftime("%Y-%m-%d") for day in days]}
+        return pd.DataFrame(time | {"n": np.arange(len(days)) / 2})
+
+    real = table(xr.date_range("2001", periods=1200, calendar=calendar))
+    days = pd.date_range("2008", periods=400)
+    _, series = pair(real, table(days), calendar=calendar)
+    np.testing.assert_array_equal(series["time"], days)
+    assert (np.diff(series["position"]) == 1).all()

@@ -19,6 +19,10 @@ class NoSuchId(InputError):
     """A table lacks the column that `id` names. It may be the synthetic table's."""
 
 
+class NoSuchDay(InputError):
+    """A table has a date that its `calendar` lacks. A synthetic one is then on the real one."""
+
+
 @dataclass(frozen=True)
 class Options:
     """See `read`. In synthetic data, a named column may be absent."""

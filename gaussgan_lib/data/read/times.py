@@ -1,6 +1,8 @@
 """Which columns of a table hold its time."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import cftime
 import pandas as pd
@@ -12,7 +14,7 @@ from ..model_calendars import MONTH_LENGTHS, from_cftime
 from .dates import guess_format, has_zone, parse_dates
 from .numbers import to_numbers
 from .numeric_dates import numeric_dates
-from .options import Options, plain
+from .options import NoSuchDay, Options, plain
 from .raw_table import RawTable
 from .zones import to_utc, zone_of_offsets
 
@@ -169,7 +171,9 @@ def _from_parts(table: RawTable, parts: dict[str, str]) -> pd.Series:
                 "Write years with four digits."
             )
         return pd.to_datetime(rows)
-    dates = [cftime.datetime(**it, calendar=calendar) for it in rows.astype(int).to_dict("records")]
+    records = rows.astype(int).to_dict("records")
+    with _days_of(calendar):
+        dates = [cftime.datetime(**it, calendar=calendar) for it in records]
     return pd.Series(from_cftime(dates), rows.index)
 
 
@@ -178,10 +182,20 @@ def _from_model_dates(column: pd.Series, table: RawTable) -> pd.Series:
     dates, form = column.tolist(), "native"
     if isinstance(dates[0], str):
         form = guess_format(dates[0]) or form
-        dates = [cftime.datetime.strptime(it, form, str(table.layout.calendar)) for it in dates]
+        calendar = str(table.layout.calendar)
+        with _days_of(calendar):
+            dates = [cftime.datetime.strptime(it, form, calendar) for it in dates]
     table.layout.time[str(column.name)] = form
     table.layout.calendar = dates[0].calendar if dates[0].calendar in MONTH_LENGTHS else None
     return pd.Series(from_cftime(dates), column.index)
+
+
+@contextmanager
+def _days_of(calendar: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise NoSuchDay(f"It has a date that the calendar {calendar} lacks: {error}") from error
 
 
 def _from_numbers(
