@@ -33,7 +33,7 @@ def count_steps(
         return np.zeros(len(spans), int), 1.0
     if time.dtype.kind in "Mm":
         spans = spans / np.timedelta64(1, "s")
-    if time.dtype.kind == "M" and spans[within].min() >= 28 * DAY and _is_monthly(time):
+    if time.dtype.kind == "M" and spans[within].min() >= 26 * DAY and _is_monthly(time):
         spans = np.diff(time.astype("datetime64[M]")).astype(int) * MONTH
     elif (working_days := working_days_between(time, within)) is not None:
         spans = working_days * WORKING_DAY
@@ -55,8 +55,9 @@ def count_steps(
 
 
 def _is_monthly(time: np.ndarray) -> bool:
-    index = pd.DatetimeIndex(time)
-    return bool(index.is_month_end.all() or np.ptp(index.day) <= 2)
+    """On one day of the month or on its last, give or take a weekend and a holiday."""
+    day = pd.DatetimeIndex(time).day
+    return bool(day.min() >= 26 or np.ptp(day) <= 3)
 
 
 def _typical(spans: np.ndarray) -> float:

@@ -6,6 +6,7 @@ import pytest
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
 import gaussgan_lib as gg
+from gaussgan_lib.data.steps import MONTH
 from gaussgan_lib.models.simulation.sequences import unbroken
 from gaussgan_lib.series import step_of, to_seconds, to_time
 from gaussgan_lib.working_days import WORKING_DAY
@@ -91,3 +92,10 @@ def test_a_models_chain_goes_on_over_a_holiday_but_not_over_a_closure(with_recor
     train = gg.split(record).train
     age = unbroken(train, record if with_record else None)[0].age[0]
     assert np.flatnonzero(age == 0).tolist() == [0, 99]
+
+
+@pytest.mark.parametrize("which", ["first", "last"])
+def test_one_working_day_of_each_month_is_a_monthly_record(which):
+    days = OPEN_DAYS.to_series().resample("MS").agg(which)
+    data = gg.split(counting(pd.DatetimeIndex(days)), length=6)
+    assert (step_of(data.train), data.dropped) == (MONTH, 0)
