@@ -60,7 +60,7 @@ class Lesson:
             self.say(f"{what}: {_code(path)}")
             return
         link = quote(Path(os.path.relpath(path)).as_posix())
-        self.say(f"{what}: [{_code(path.relative_to(project_folder()))}]({link})")
+        self.say(f"{what}: {_code(path.relative_to(project_folder()))} ([open]({link}))")
 
     def check(self) -> None:
         """Fail if a conclusion was false. It is the last cell, so the reader loses nothing."""

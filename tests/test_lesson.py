@@ -52,6 +52,6 @@ def test_a_saved_file_is_linked_from_the_notebooks_folder(tmp_path, monkeypatch,
     gg.Lesson().saved("Report", tmp_path / "clone" / "my runs" / "a.html")
     gg.Lesson().saved("Report", tmp_path / "a.html")
     assert shown == [
-        "Report: [`my runs/a.html`](../my%20runs/a.html)",
+        "Report: `my runs/a.html` ([open](../my%20runs/a.html))",
         f"Report: `{tmp_path}/a.html`",
     ]
