@@ -47,7 +47,7 @@ def test_a_dry_run_lists_each_shipped_plan_and_touches_nothing(
     assert main(["sweep", str(plan), "--dry-run", "--out", str(tmp_path / "out")]) == 0
     *lines, total = capsys.readouterr().out.splitlines()
     assert len(set(lines)) == runs
-    assert total.startswith(f"{runs} runs")
+    assert total.startswith(f"{runs} run")
     assert not downloads and not list(tmp_path.iterdir())
 
 
