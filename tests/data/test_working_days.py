@@ -87,11 +87,11 @@ def test_days_with_offsets_keep_their_dates_when_clocks_change(zone, freq, tmp_p
 
 @pytest.mark.parametrize("with_record", [True, False])
 def test_a_models_chain_goes_on_over_a_holiday_but_not_over_a_closure(with_record):
-    days = WEEKDAYS.delete([50, *range(100, 106)])
+    days = WEEKDAYS.delete([50, *range(100, 110)])
     record = gg.read(counting(days))
     train = gg.split(record).train
-    age = unbroken(train, record if with_record else None)[0].age[0]
-    assert np.flatnonzero(age == 0).tolist() == [0, 99]
+    steps = unbroken(train, record if with_record else None)[0]
+    assert steps.values[steps.age == 0].ravel().tolist() == [0, 99]
 
 
 @pytest.mark.parametrize("which", ["first", "last"])
