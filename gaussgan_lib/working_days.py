@@ -13,7 +13,6 @@ WORKING_DAY = WEEK / 5  # the `step_seconds` of such a record
 FIRST_MONDAY = 4 * DAY  # of 1970
 WEEKEND_SHRINKS = 5  # times, to fit between Friday's end and Monday
 HALF_A_DAY = np.timedelta64(12, "h")
-LONGEST_HOLIDAY = 5  # working days
 FEWEST_WEEKENDS = 3
 FEWEST_NEIGHBOURS = 0.8  # the share of rows that follow the one before by one working day
 
@@ -37,12 +36,6 @@ def working_days_between(time: np.ndarray, within: np.ndarray | None = None) -> 
         return None
     counts = np.busday_count(days[:-1], days[1:])
     return counts if np.mean(counts[pairs] == 1) >= FEWEST_NEIGHBOURS else None
-
-
-def follows_holiday(seconds: np.ndarray) -> np.ndarray:
-    """Which of these `spread` times come after a few missing days."""
-    missing = np.rint(np.diff(seconds, prepend=seconds[0]) / WORKING_DAY) - 1
-    return (missing > 0) & (missing <= LONGEST_HOLIDAY)
 
 
 def spread(seconds: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from scipy.special import ndtri
 from ...data.layout import point_of, zone_of
 from ...data.steps import steps_a_day
 from ...data.windows import LONGEST_WHOLE
-from ...errors import InputError, require_choice
+from ...errors import InputError, require_choice, require_whole
 from ...nn.learner import weights_of
 from ...series import fixed_labels, labelled, source_of, thin, to_time
 from ..base import Arrays, Drawn, Model, Seed, Training, chunks, require_seed
@@ -198,8 +198,7 @@ class Autoregressive(Simulator):
         """
         require_seed(seed)
         most = MOST_SIMULATED_VALUES // (self.sequences.lengths.max() * len(self.schema.channels))
-        if not isinstance(count, int | np.integer) or not 1 <= count <= most:
-            raise InputError(f"The count must be a whole number from 1 to {most:,}, not {count!r}.")
+        require_whole("The count", count, most=most)
         rng = np.random.default_rng(seed)
         chosen = self.sequences.draw(count, given, rng, by_length=False)
         values = self._whole(chosen, rng)

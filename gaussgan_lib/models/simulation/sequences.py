@@ -11,9 +11,8 @@ import xarray as xr
 from ...data.steps import on_grid
 from ...data.windows import lengths_of
 from ...errors import InputError, require_choice
-from ...series import channels_of, fixed_labels, seconds_of, step_of
-from ...working_days import WORKING_DAY, follows_holiday
-from .stretches import Stretches, hour_circle
+from ...series import channels_of, fixed_labels, seconds_of
+from .stretches import Stretches, clock_of, hour_circle
 
 LONGEST_BRIDGED = 6  # steps
 MOST_CLASSES = 30  # of a label; one with more is drawn too, but steers only if it is a number
@@ -108,10 +107,7 @@ def unbroken(
     else:
         source, dated = whole, seconds_of(whole) is not None
         stretches, number = _of_record(whole) if whole.ndim == 2 else _of_sequences(whole)
-    if step_of(train) == WORKING_DAY:
-        # Chains that began anew after each holiday would be too short to show how a price wanders.
-        goes_on = follows_holiday(stretches.seconds[0]) & (np.diff(number, prepend=-1) == 0)
-        stretches = replace(stretches, age=ages((stretches.age[0] == 0) & ~goes_on)[None])
+    stretches, number = _bridged(stretches, number, clock_of(train)[1] if dated else 1)
     values = stretches.values[0]
     origin, first, number = np.unique(number, return_index=True, return_inverse=True)
     by_sequence = pd.DataFrame(values).groupby(number)
@@ -124,6 +120,20 @@ def unbroken(
     fixed += [Fixed(name, -1, it[origin]) for name, it in labels.items()]
     sequences = Sequences(stretches.seconds[0, first], np.bincount(number), fixed)
     return stretches, number, sequences, dated
+
+
+def _bridged(stretches: Stretches, number: np.ndarray, step: float) -> tuple[Stretches, np.ndarray]:
+    """Short gaps, such as holidays, as missing values: a chain that ended there would forget."""
+    seconds, begins = stretches.seconds[0], stretches.age[0] == 0
+    missing = np.rint(np.diff(seconds) / step).astype(int) - 1
+    is_short = begins[1:] & (np.diff(number) == 0) & (missing > 0) & (missing <= LONGEST_BRIDGED)
+    if not is_short.any():
+        return stretches, number
+    row = np.arange(len(number)).repeat(1 + np.r_[missing * is_short, 0])
+    since = ages(np.diff(row, prepend=-1) > 0)
+    values = np.where(since[:, None], np.nan, stretches.values[0, row])
+    age = ages((begins & ~np.r_[False, is_short])[row] & (since == 0))
+    return Stretches(values[None], (seconds[row] + since * step)[None], age[None]), number[row]
 
 
 def _of_windows(train: xr.DataArray) -> tuple[Stretches, np.ndarray, bool]:
@@ -146,17 +156,12 @@ def _of_windows(train: xr.DataArray) -> tuple[Stretches, np.ndarray, bool]:
 
 
 def _of_record(record: xr.DataArray) -> tuple[Stretches, np.ndarray]:
-    """A short gap becomes missing values: a chain that began anew there would lose its memory."""
     record = on_grid(record)
     record = record[~np.isnan(record.values).all(axis=1)]
-    seen, seconds = record["position"].values, seconds_of(record)
-    missing = np.diff(seen, append=seen[-1] + 1) - 1
-    row = np.arange(len(seen)).repeat(1 + missing * (missing <= LONGEST_BRIDGED))
-    since = ages(np.diff(row, prepend=-1) > 0)
-    position, values = seen[row] + since, np.where(since[:, None], np.nan, record.values[row])
+    position, seconds = record["position"].values, seconds_of(record)
     age = ages(np.diff(position, prepend=position[0]) != 1)
-    seconds = position.astype(float) if seconds is None else np.interp(position, seen, seconds)
-    return Stretches(values[None], seconds[None], age[None]), np.zeros(len(age), int)
+    seconds = position.astype(float) if seconds is None else seconds
+    return Stretches(record.values[None], seconds[None], age[None]), np.zeros(len(age), int)
 
 
 def _of_sequences(sequences: xr.DataArray) -> tuple[Stretches, np.ndarray]:
