@@ -4,6 +4,8 @@
 
 The data is a simulated hourly table of six meters, on which no model or test was tuned. Each
 interface starts in a new process, so the first step that needs a library pays for importing it.
+Fitting and drawing take most of the time, and are the same code in a script and a notebook. So the
+notebook repeats them at the first size only, and at the others it judges the script's samples.
 """
 
 import argparse
@@ -25,26 +27,41 @@ from gaussgan_lib.sweep.kernel import Kernels
 
 SAMPLES_A_YEAR = 5000 / 15
 # A step's last line is what a notebook shows. Steps named in brackets are not reported.
-STEPS = {
+READING = {
     "Read CSV": "import gaussgan_lib as gg\nrecord = gg.read('real.csv')",
     "Split": "data = gg.split(record)\ndata",
+}
+MODELLING = {
     "Fit `statd2gan`": "gan = gg.fit('statd2gan', data.train, progress=False)",
     "Sample `statd2gan`": "gan.sample(COUNT).shape",
+    "Fit `flow`": "flow = gg.fit('flow', data.train, progress=False)",
+    "Sample `flow`": "other = flow.sample(COUNT)",
     "Fit `autoregressive`": "model = gg.fit('autoregressive', data.train, progress=False)",
     "Sample `autoregressive`": "fake = model.sample(COUNT)",
     "Simulate as many years": "years = model.simulate(*record.time.values[[0, -1]])",
-    "Write them as CSV": "gg.write(years, 'years.csv', like=data)",
+    "Write them as CSV": "gg.write(years, 'simulated.csv', like=data)",
+    "Standard scores": "gg.standard_scores(data.train[:, :24], fake[:, :24], repeats=1)",
+}
+KEEPING = {"(keep)": "fake.to_netcdf('fake.nc')\nother.to_netcdf('other.nc')"}
+LOADING = {
+    "(load)": "import xarray as xr\nfake, other = map(xr.load_dataarray, ['fake.nc', 'other.nc'])"
+}
+JUDGING = {
     "Evaluate": "report = gg.evaluate(data, fake)\nreport",
     "Make the HTML report": "page = report.to_html()",
+    "Compare two sets": "gg.compare(data, {'autoregressive': fake, 'flow': other})",
+    "Usefulness": "gg.usefulness(data, fake)",
     "(encoder)": "encoder = gg.fit('gaussian_gan', data.train, profile='smoke', progress=False)",
     "Build a widget": "panel = gg.widgets.break_the_data(data, encoder)\npanel",
     "Move its slider": "panel.controls['strength'].index = 1",
 }
 COMMANDS = {
     "`gaussgan --help`": "--help",
-    "`gaussgan generate`": "generate real.csv --out years.csv",
+    "`gaussgan generate`": "generate real.csv --out years.csv --seed 1",
     "`gaussgan evaluate`": "evaluate real.csv years.csv",
     "`gaussgan evaluate --html`": "evaluate real.csv years.csv --html report.html",
+    "`gaussgan evaluate`, of two sets": "evaluate real.csv years.csv simulated.csv",
+    "`gaussgan leaderboard`": "leaderboard",
 }
 SCRIPT = """
 import json, sys, time
@@ -84,11 +101,15 @@ def run(command: list[str], folder: Path, text: str = "") -> tuple[float, float]
     return perf_counter() - started, usage.ru_maxrss / 2**20 if is_own else np.nan
 
 
+def with_start_up(seconds: dict[str, float], whole: float) -> list[dict]:
+    seconds = seconds | {"Start and stop": whole - sum(seconds.values())}
+    return [{"step": step, "seconds": spent} for step, spent in seconds.items()]
+
+
 def in_a_script(steps: dict[str, str], folder: Path) -> list[dict]:
     whole, peak = run([sys.executable, "-c", SCRIPT], folder, json.dumps(steps))
     seconds = json.loads((folder / "seconds.json").read_text())
-    rows = [{"step": step, "seconds": spent} for step, spent in seconds.items()]
-    return [*rows, {"step": "All, with start-up", "seconds": whole, "peak_gib": peak}]
+    return [*with_start_up(seconds, whole), {"step": "All", "seconds": whole, "peak_gib": peak}]
 
 
 def in_a_notebook(steps: dict[str, str], folder: Path) -> list[dict]:
@@ -102,11 +123,10 @@ def in_a_notebook(steps: dict[str, str], folder: Path) -> list[dict]:
         raise RuntimeError(problem)
     whole = perf_counter() - started
     spent = [cell.metadata.papermill.duration for cell in nbformat.read(output, 4).cells]
-    rows = [{"step": step, "seconds": took} for step, took in zip(steps, spent, strict=True)]
-    return [*rows, {"step": "All, with start-up", "seconds": whole}]
+    return with_start_up(dict(zip(steps, spent, strict=True)), whole)
 
 
-def on_the_command_line(_: dict[str, str], folder: Path) -> list[dict]:
+def on_the_command_line(folder: Path) -> list[dict]:
     rows = []
     for step, arguments in COMMANDS.items():
         seconds, peak = run([sys.executable, "-m", "gaussgan_lib.cli", *arguments.split()], folder)
@@ -114,28 +134,35 @@ def on_the_command_line(_: dict[str, str], folder: Path) -> list[dict]:
     return rows
 
 
-INTERFACES = {"script": in_a_script, "notebook": in_a_notebook, "command": on_the_command_line}
+def measure(years: float, with_notebook_models: bool) -> pd.DataFrame:
+    count = str(round(SAMPLES_A_YEAR * years))
+    modelling = {step: code.replace("COUNT", count) for step, code in MODELLING.items()}
+    samples = modelling if with_notebook_models else LOADING
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        write_meters(folder / "real.csv", years)
+        # The script comes first, since the others read files that it writes.
+        found = {
+            "script": in_a_script(READING | modelling | JUDGING | KEEPING, folder),
+            "notebook": in_a_notebook(READING | samples | JUDGING, folder),
+            "command": on_the_command_line(folder),
+        }
+    return pd.DataFrame(
+        {"interface": interface, "years": years} | row
+        for interface, rows in found.items()
+        for row in rows
+        if not row["step"].startswith("(")
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--years", type=float, nargs="+", default=[1.5, 15, 150])
-    parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=list(INTERFACES))
     parser.add_argument("--profile", default="laptop")
     parser.add_argument("--out", help="a CSV file to keep the figures in")
     args = parser.parse_args()
     os.environ["GAUSSGAN_PROFILE"] = args.profile
-    rows = []
-    for years in args.years:
-        count = str(round(SAMPLES_A_YEAR * years))
-        steps = {step: code.replace("COUNT", count) for step, code in STEPS.items()}
-        with TemporaryDirectory() as name:
-            write_meters(Path(name, "real.csv"), years)
-            for interface in args.interfaces:
-                found = INTERFACES[interface](steps, Path(name))
-                rows += [{"interface": interface, "years": years} | row for row in found]
-    table = pd.DataFrame(rows).round(2)
-    table = table[~table["step"].str.startswith("(")]
+    table = pd.concat(measure(years, years == args.years[0]) for years in args.years).round(2)
     wide = table.pivot_table(["seconds", "peak_gib"], ["interface", "step"], "years", sort=False)
     print(wide.to_string(na_rep=""))
     if args.out:
