@@ -116,9 +116,10 @@ def in_a_notebook(steps: dict[str, str], folder: Path) -> list[dict]:
     cells = [nbformat.v4.new_code_cell(code) for code in steps.values()]
     source, output = folder / "steps.ipynb", folder / "done.ipynb"
     nbformat.write(nbformat.v4.new_notebook(cells=cells), source)
+    threads = int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count())  # as many as the script has
     started = perf_counter()
     if problem := Kernels().execute(
-        source, output, {}, cwd=folder, threads=os.cpu_count(), environment={}
+        source, output, {}, cwd=folder, threads=threads, environment={}
     ):
         raise RuntimeError(problem)
     whole = perf_counter() - started
