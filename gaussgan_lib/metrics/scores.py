@@ -23,6 +23,7 @@ DISTANCES = ("ks", "kendall_mae", "acf_mae")
 STATISTICS = ("violation_rate", "between_sd", "within_sd", "step_diff")
 METRICS = DISTANCES + STATISTICS
 LAGS = 24
+ROUNDING_ERROR = 1e-9  # a metric or floor below it is zero
 MOST_PAIRED = 64  # channels; of more, a fixed random sample of the pairs stands for all
 
 

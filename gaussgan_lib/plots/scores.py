@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import require_choice
+from ..metrics.scores import ROUNDING_ERROR
 from ..series import UNNAMED
 from .theme import COLOURS, axes_or_new, colours_of, finish, literal, panels
 
@@ -23,7 +24,6 @@ METRICS = {
     "step_diff": ("Mean change per step", ""),
 }
 WIDEST_RATIO = 32
-ROUNDING_ERROR = 1e-9
 
 Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 

@@ -21,7 +21,10 @@ MOST_PICTURES, MOST_HISTOGRAMS = 3, 8
 @collector_paused()
 def fault_pictures(verdict: Verdict, sets: Sets) -> list[tuple[Any, str]]:
     """Each top fault with its picture, in base 64. Without faults, the largest blind spot's."""
-    rows = varied(verdict.faults.drop_duplicates(["channel", "kind"]), MOST_PICTURES)
+    rows = verdict.faults.drop_duplicates(["channel", "kind"])
+    # A copy is one in each of its channels too, and one picture shows them all.
+    is_again = rows["kind"].isin(["copies", "repeats"]) & rows.duplicated("kind")
+    rows = varied(rows[~is_again], MOST_PICTURES)
     if rows.empty:
         rows = verdict.blind_spots[:1].assign(kind="level", cause="")
     two = {name: sets[name] for name in ("real", "synthetic")}

@@ -15,7 +15,7 @@ from ..evaluation.findings import varied
 from ..evaluation.judge import Judge
 from ..evaluation.verdict import Verdict
 from ..files import whole_file
-from ..metrics.scores import Scores
+from ..metrics.scores import ROUNDING_ERROR, Scores
 from ..series import source_of
 from . import glossary
 
@@ -139,6 +139,14 @@ def _render(template: str, report: Report, rows: int, **more: Any) -> str:
     context |= {
         "pictures": pictures,
         "metrics": metrics,
+        "values": _as_text(report.metrics),
         "words": glossary.words_in(" ".join(said)),
     }
     return TEMPLATES.get_template(template).render(context | more)
+
+
+def _as_text(metrics: Scores) -> dict[str, str]:
+    """Rounding error is shown as 0. Some metrics are in the data's units, which may be tiny."""
+    negligible = ROUNDING_ERROR * min(metrics["within_sd_floor"], 1)
+    shown = {name: 0 if abs(value) < negligible else value for name, value in metrics.items()}
+    return {name: f"{value:.3g}".replace("nan", "–") for name, value in shown.items()}

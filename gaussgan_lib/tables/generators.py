@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from ..metrics.scores import ROUNDING_ERROR
 from ..papers.arms import ARMS
 from ..reproduction.results import checked, final_rows, sources_of
 
 DISTANCES = {"ks": "KS", "kendall_mae": "Kendall", "acf_mae": "ACF"}
 IN_UNITS = {"between_sd": "between SD", "step_diff": "step change"}
-ROUNDING_ERROR = 1e-9
 
 
 def compare_generators(results: pd.DataFrame) -> pd.DataFrame:

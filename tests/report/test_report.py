@@ -14,6 +14,7 @@ from gaussgan_lib.data.simulate_weather import simulate_weather
 from gaussgan_lib.evaluation.judge import Judge
 from gaussgan_lib.evaluation.placement import Placed
 from gaussgan_lib.plots.faults import fault
+from gaussgan_lib.report.pictures import fault_pictures
 
 NAME = "<script>alert(1)</script> $x^{$ {step}"
 
@@ -169,3 +170,20 @@ def test_an_ensemble_of_long_series_is_cut_member_by_member(weather):
     model = gg.fit("seasonal_gaussian", weather.train, profile="smoke")
     ensemble = model.simulate("2030-01-01", "2030-01-28 23:00", members=3)
     assert gg.evaluate(weather, ensemble).count == 3 * 22
+
+
+@pytest.mark.parametrize("unit", [1, 1e-12])
+def test_rounding_error_is_shown_as_zero_but_small_units_are_not(unit):
+    values = np.random.default_rng(0).standard_normal((3, 4, 20, 1))
+    values = unit * (values - values.mean(axis=2, keepdims=True))
+    report = gg.evaluate(gg.Split(*values[:2]), values[2])
+    cells = dict(re.findall(r"<b>(\w+_sd)</b>.*?</td><td>(.*?)</td>", report._repr_html_()))
+    assert report.metrics["between_sd"] > 0 and cells["between_sd"] == "0"
+    assert float(cells["within_sd"]) / unit == pytest.approx(1, abs=0.3)
+
+
+def test_copies_are_pictured_once(pair):
+    data, _ = pair
+    report = gg.evaluate(data, data.train)
+    assert (report.faults["kind"] == "copies").sum() > 1
+    assert [row.kind for row, _ in fault_pictures(report, report.sets)].count("copies") == 1
