@@ -40,6 +40,7 @@ def test_the_stored_outputs_are_of_one_whole_run_in_which_every_conclusion_held(
         output.get("data", {}).pop("image/png", None)
     shown = re.sub(r"base64,[\w+/=]+", "", json.dumps(outputs))
     assert "does not bear out" not in shown and "all but untrained" not in shown
+    assert "widget-view" not in shown  # with no kernel behind it, it shows as an error
     assert not re.findall(r"(?<![\w.])/(?:home|Users|tmp|work|root)/\S*", shown)
 
 

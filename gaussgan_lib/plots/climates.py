@@ -44,6 +44,7 @@ def climate(records: Records, channel: str | None = None) -> Figure:
     finish(lows, "Each year's lowest value", label, "share of years below")
     for kind, name in spell_names(first, channel).items():
         title = f"{name.capitalize()} spells of {channel}"
+        spells[kind].locator_params("x", integer=True)
         finish(spells[kind], title, "days", "spells a year at least this long")
     lines = means.get_lines()
     figure.legend(handles=lines, loc="outside upper center", ncols=len(lines), frameon=False)
