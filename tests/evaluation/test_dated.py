@@ -136,3 +136,11 @@ def test_any_time_step(make, step, count):
     real = gg.split(record(0))
     assert gg.evaluate(real, record(0)).verdict == "consistent"
     assert count > 8000 or faults(real, record(182)).index[0] == "season"
+
+
+def test_the_picture_of_a_slow_spread_shows_what_was_tested(air, make):
+    """A short record is held against the real season, so a wrong one widens its spread."""
+    record = make.air(3)
+    report = gg.evaluate(air, record.set_axis(record.index + pd.Timedelta(days=182)))
+    curves = report.evidence[report.faults.index[report.faults["kind"] == "slow spread"][0]]
+    assert np.nanstd(curves.synthetic) > 3 * np.nanstd(curves.real)

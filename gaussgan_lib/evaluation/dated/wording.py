@@ -10,7 +10,7 @@ from ..finding import BlindSpot, Curves, Finding, percent, side_by_side, too_hig
 from ..gross import GROSS_RATIO
 from ..residuals import Scale
 from ..summaries import SIZE
-from .calendar import Tested
+from .calendar import OWN_SEASON, Tested
 from .days import Periods, mean_of, means
 from .summaries import Summary
 
@@ -93,6 +93,8 @@ class Wording:
             )
         months = self._by_month(test, column % summary.values.shape[1], channel)
         if summary.kind == "slow spread":
+            if len(self._periods[1]) < OWN_SEASON:  # as in the test, the real season is the usual
+                months = [months[0], months[0]]
             sides = zip((summary, test.synthetic), months, self._periods, strict=True)
             real, synthetic = (it.values[:, 0, channel] - usual[p.month] for it, usual, p in sides)
             return Curves(real * sd, synthetic * sd, "month of the record", "{}, less the usual")
