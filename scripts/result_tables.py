@@ -98,7 +98,9 @@ def verdicts() -> str:
     rows = rows.assign(Model=rows["arm"].map(lambda arm: f"`{arm}`"))
     rows.loc[rows["arm"].isin(ARMS), "Model"] = "`statd2gan`, all nine arms"
     cells = rows.groupby(["Model", "location"], sort=False)["verdict"].agg(counted)
-    return markdown(cells.unstack().reindex(rows["Model"].unique()).rename(columns=str.capitalize))
+    table = cells.unstack().reindex(rows["Model"].unique()).rename(columns=str.capitalize)
+    table["Median distance"] = rows.groupby("Model")["distance"].median().map("{:.1f}".format)
+    return markdown(table)
 
 
 def full_size_baselines() -> str:

@@ -154,7 +154,7 @@ CLAIMS = (
     Claim(
         "Removing any other part does not.",
         "None does",
-        "no other ablation raises it with p < 0.05",
+        "no other retrained ablation raises it with p < 0.05",
         _no_other_part_matters,
         ["full_model", *OTHER_PARTS],
     ),
