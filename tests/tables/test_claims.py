@@ -107,9 +107,12 @@ def test_full_size_decides_where_it_can_and_each_claim_counts_its_runs(as_publis
     assert outcome(shortened, "So do")["Size"] == "full, with changed settings"
 
 
-def test_leaving_arms_out_does_not_make_a_claim_hold():
-    campaign = gg.tables.committed_results()
-    two_arms = campaign.query("arm in ['full_model', 'no_D_sorted']")
+def test_leaving_arms_out_does_not_make_a_claim_hold(results):
+    two_arms = results.query("arm in ['full_model', 'no_D_sorted']")
+    # The smaller 12 of the 25 differences are negative: p is 0.02 alone, but not as one of eight.
+    rank = two_arms.groupby(["location", "seed"]).ngroup() + 1
+    difference = np.where(rank > 12, rank, -rank) / 1000 * (two_arms["arm"] == "no_D_sorted")
+    two_arms = two_arms.assign(kendall_mae=0.1 + difference)
     assert gg.paired_tests(two_arms, "kendall_mae", stage="calibrated")["p_holm"].item() < 0.05
     assert outcome(two_arms, "Removing the sorted")["Outcome"] == "failed"
 
