@@ -23,7 +23,9 @@ BY_COLUMN, BY_VARIABLE = 3, 5  # features
 
 # numba's cache on disk sees changes to this file alone, and not to the constants that it imports.
 # Sums may be reordered, but NaN and infinity keep their meaning.
-compiled: Any = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+compiled: Any = njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}
+)
 _linked = compiled(linked)
 
 

@@ -127,7 +127,7 @@ class Autoregressive(Simulator):
             stood = self.waypoints[np.abs(wanted - times).argmin(axis=1), 1:]
             drawn[:, 0] = np.where(np.isnan(drawn[:, 0]), stood, drawn[:, 0])
         flat = drawn.reshape(-1, drawn.shape[2])
-        self.process.run(self.net.weights(), self._chains(of, seconds), flat, rng)
+        self.process.run_side_by_side(self.net.weights(), self._chains(of, seconds), flat, rng)
         return drawn
 
     def _decoded(self, of: Sequences, drawn: np.ndarray, seconds: np.ndarray) -> np.ndarray:

@@ -1,10 +1,13 @@
 """The fitted parts together: fitting them in turn, and running them."""
 
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
+import torch
 
 from ...nn.device import CPU, seeded
 from ..simulation.rules import Rules
@@ -15,6 +18,7 @@ from .network import Network, Weights
 
 CHUNK = 20_000  # steps at a time, since their inputs take far more memory than they do
 SETTLED = 3  # steps after a break, before which a long record's values are not scored
+UNIFORMS = 2  # random numbers for each value
 RAREST = 1e-7  # the share of each logistic's tail that is never drawn
 
 
@@ -98,9 +102,34 @@ class Process:
             some, known = rows[part], values[part]
             known[clock.zeros(some.seconds) & np.isnan(known)] = 0
             basis, outside = clock.inputs(some)
-            uniform = rng.uniform(RAREST, 1 - RAREST, (*known.shape, 2))
+            uniform = rng.uniform(RAREST, 1 - RAREST, (*known.shape, UNIFORMS))
             cycle = basis @ self.cycles
             steps = Steps(known, some.age, clock.same_day(some), cycle, outside, uniform)
             written = Trace(*(it[part] if len(it) > 1 else it for it in trace))
             advance(rules, forecast, weights, past, steps, written)
         return trace
+
+    def run_side_by_side(
+        self, weights: Weights, rows: Rows, values: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """`run`, with the chains shared among torch's number of threads."""
+        begins = np.flatnonzero(rows.age == 0)
+        firsts = begins[np.unique(begins // CHUNK, return_index=True)[1]].tolist()
+        if len(firsts) == 1:  # on this thread, Ctrl-C can stop a long chain
+            self.run(weights, rows, values, rng)
+            return
+
+        def run_part(first: int, end: int) -> None:
+            # Each part skips to its own random numbers, so threads do not change the result.
+            own = _skipped(deepcopy(rng), values[:first])
+            self.run(weights, rows[first:end], values[first:end], own)
+
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            list(pool.map(run_part, firsts, [*firsts[1:], len(values)]))
+        _skipped(rng, values)
+
+
+def _skipped(rng: np.random.Generator, values: np.ndarray) -> np.random.Generator:
+    """`rng`, moved past the numbers that `run` takes for `values`."""
+    cast(np.random.PCG64, rng.bit_generator).advance(UNIFORMS * values.size)
+    return rng

@@ -136,3 +136,16 @@ def test_an_interrupted_fit_goes_on_from_its_checkpoint(weather, tmp_path, monke
 
 def test_the_verdict_calls_the_bootstrap_a_copy(fitted, weather):
     assert gg.evaluate(weather, fitted("block_bootstrap").sample(300)).verdict == "copied"
+
+
+def test_chains_on_threads_give_what_one_run_gives(model, monkeypatch):
+    seconds = model.calendar.starts[:1, None] + 3600.0 * np.tile(np.arange(50), (6, 1))
+    rows = model._chains(model.sequences[np.zeros(6, int)], seconds)
+    monkeypatch.setattr("gaussgan_lib.models.autoregressive.process.CHUNK", 100)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    drawn, next_numbers = np.full((2, 300, 5), np.nan), []
+    for values, run in zip(drawn, (model.process.run, model.process.run_side_by_side), strict=True):
+        rng = np.random.default_rng(0)
+        run(model.net.weights(), rows, values, rng)
+        next_numbers.append(rng.random())
+    assert np.array_equal(*drawn) and next_numbers[0] == next_numbers[1]
